@@ -1,0 +1,1 @@
+"""The `qsoexplore` command: argument parsing and printing only."""
