@@ -1,0 +1,1 @@
+"""Telling quasars from stars: tables in, tables out."""
