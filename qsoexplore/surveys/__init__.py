@@ -1,0 +1,1 @@
+"""Surveys: reading files, downloads, the simulator, the Parquet store and batch runs."""
