@@ -1,0 +1,112 @@
+"""A per-object table kept as immutable Parquet parts.
+
+A row depends only on its object and on the settings that name the folder. Any number of processes can
+therefore add parts without a lock: a row that is stored twice is the same row.
+"""
+
+import uuid
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from qsoexplore.surveys import files
+
+Row = dict[str, Any]
+
+MAX_LOOSE_PARTS = 16
+_EMPTY = pa.schema({"object_id": pa.large_string(), "reason": pa.large_string()}).empty_table()
+
+
+class Results:
+    """The parts in `folder`, and those in a read-only `bundled` folder."""
+
+    def __init__(self, folder: Path, bundled: Path, settings: dict[str, Any]) -> None:
+        self.folder, self._folders, self._settings = folder, {folder, bundled}, settings
+        self._parts: dict[Path, pa.Table] = {}
+        self._lock = Lock()
+
+    def refresh(self) -> list[str]:
+        """Read the parts that have appeared since the last call, and return their object IDs."""
+        with self._lock:
+            new_ids: list[str] = []
+            while (listed := self._list()) != self._parts.keys():
+                for path in listed - self._parts.keys():
+                    with suppress(FileNotFoundError):  # just merged into a part that the next listing shows
+                        self._parts[path] = _read_part(path)
+                        new_ids += self._parts[path]["object_id"].to_pylist()
+                self._parts = {path: part for path, part in self._parts.items() if path in listed}
+            return new_ids
+
+    def ids(self) -> set[str]:
+        self.refresh()
+        with self._lock:
+            return {name for part in self._parts.values() for name in part["object_id"].to_pylist()}
+
+    def table(self, order: pd.Index) -> pd.DataFrame:
+        """The stored rows among `order`, in that order. Columns are sorted by name, with `reason` last."""
+        self.refresh()
+        with self._lock:
+            stored = _merge(list(self._parts.values()))
+        places = pd.Index(stored["object_id"].to_pandas()).get_indexer(order)
+        stored = stored.take(places[places >= 0])
+        columns = {}
+        for name in [*sorted(set(stored.column_names) - {"object_id", "reason"}), "reason"]:
+            column = stored[name]
+            columns[name] = column.fill_null(False) if column.type == pa.bool_() else column
+        return pa.table(columns).to_pandas().set_axis(order[places >= 0])
+
+    def add(self, rows: Sequence[Row]) -> None:
+        """Store rows that each have an `object_id`."""
+        if not (self.folder / "settings.json").exists():
+            files.write_json(self.folder / "settings.json", self._settings)
+        names = dict.fromkeys(name for row in rows for name in row)
+        part = pa.table({name: [row.get(name) for row in rows] for name in names})
+        with self._lock:
+            self._write(_merge([part]))
+
+    def compact(self, complete: bool) -> None:
+        """Merge the parts into one, if there are many or no more will come."""
+        with self._lock:
+            loose = [path for path, part in self._parts.items() if path.parent == self.folder]
+            if len(loose) > (1 if complete else MAX_LOOSE_PARTS):
+                self._write(_merge([self._parts[path] for path in loose]).sort_by("object_id"))
+                for path in loose:
+                    del self._parts[path]
+                    with suppress(OSError):
+                        path.unlink()
+
+    def _list(self) -> set[Path]:
+        return {path for folder in self._folders for path in folder.glob("part-*.parquet")}
+
+    def _write(self, part: pa.Table) -> None:
+        path = self.folder / f"part-{uuid.uuid4().hex}.parquet"
+        with files.replacing(path) as draft:
+            pq.write_table(part, draft, compression="zstd", use_dictionary=False, write_page_checksum=True)
+        self._parts[path] = part
+
+
+def _read_part(path: Path) -> pa.Table:
+    content = pa.BufferReader(path.read_bytes())
+    try:
+        return pq.ParquetFile(content, page_checksum_verification=True).read(use_threads=False)
+    except (OSError, pa.ArrowException):
+        warnings.warn(
+            f"{path} is damaged; its rows are left out until they are computed again.", stacklevel=2
+        )
+        with suppress(OSError):
+            path.unlink()
+        return _EMPTY
+
+
+def _merge(parts: list[pa.Table]) -> pa.Table:
+    """All the parts' columns, with one row an object."""
+    merged = pa.concat_tables([_EMPTY, *parts], promote_options="permissive").combine_chunks()
+    repeated = merged["object_id"].to_pandas().duplicated().to_numpy()
+    return merged.filter(~repeated) if repeated.any() else merged
