@@ -1,0 +1,183 @@
+"""A numba type that holds WIDTH doubles in SIMD registers, one for each parameter vector.
+
+Code written with it reads like scalar code. Numba's own vectoriser keeps the Kalman recursion's
+sums in memory and has no vector exp or log, which makes it several times slower.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic, models, overload, register_model
+
+WIDTH = 8
+
+Lanes = Any  # how a value of the type is annotated in compiled functions
+
+compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
+inlined = numba.njit(forceinline=True, error_model="numpy")
+
+_DOUBLES = ir.VectorType(ir.DoubleType(), WIDTH)
+_BITS = ir.VectorType(ir.IntType(64), WIDTH)
+_MANTISSA_BITS = 52
+
+
+class _LanesType(types.Type):
+    pass
+
+
+_lanes = _LanesType("Lanes")
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _DOUBLES)
+
+
+def _broadcast(context: Any, builder: Any, value: Any, value_type: Any) -> Any:
+    if value_type == _lanes:
+        return value
+    number = context.cast(builder, value, value_type, types.float64)
+    first = builder.insert_element(_DOUBLES(ir.Undefined), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+
+
+def _operation(emit: Callable[..., Any], result: Any = _lanes) -> Any:
+    """A compiled function of two arguments, lanes or numbers, from `emit(builder, a, b)`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pairs = zip(values, signature.args, strict=True)
+        return emit(builder, *(_broadcast(context, builder, *pair) for pair in pairs))
+
+    return intrinsic(lambda typing, a, b: (result(a, b), generate))
+
+
+def _arithmetic(instruction: str, *operators: Any) -> None:
+    apply = _operation(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=("contract",)))
+    for symbol in operators:
+        overload(symbol, jit_options={"forceinline": True})(
+            lambda a, b: (lambda a, b: apply(a, b)) if _lanes in (a, b) else None
+        )
+
+
+_arithmetic("fadd", operator.add, operator.iadd)
+_arithmetic("fsub", operator.sub, operator.isub)
+_arithmetic("fmul", operator.mul, operator.imul)
+_arithmetic("fdiv", operator.truediv)
+
+
+def _llvm(builder: Any, name: str, *values: Any) -> Any:
+    signature = ir.FunctionType(_DOUBLES, [_DOUBLES] * len(values))
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{WIDTH}f64"), values
+    )
+
+
+def _any_greater(builder: Any, a: Any, b: Any) -> Any:
+    flags = builder.bitcast(builder.fcmp_ordered(">", a, b), ir.IntType(WIDTH))
+    return builder.icmp_unsigned("!=", flags, ir.IntType(WIDTH)(0))
+
+
+def _scale(builder: Any, value: Any, shifted_power: Any) -> Any:
+    power = builder.shl(builder.bitcast(shifted_power, _BITS), _BITS(_MANTISSA_BITS))
+    return builder.bitcast(builder.add(builder.bitcast(value, _BITS), power), _DOUBLES)
+
+
+def _exponent(builder: Any, value: Any, shift: Any) -> Any:
+    biased = builder.lshr(builder.bitcast(value, _BITS), _BITS(_MANTISSA_BITS))
+    return builder.bitcast(builder.add(builder.bitcast(shift, _BITS), biased), _DOUBLES)
+
+
+maximum = _operation(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+minimum = _operation(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+greater = _operation(lambda builder, a, b: builder.uitofp(builder.fcmp_ordered(">", a, b), _DOUBLES))
+any_greater = _operation(_any_greater, types.boolean)
+copysign = _operation(lambda builder, a, b: _llvm(builder, "copysign", a, b))
+_first = _operation(lambda builder, a, b: a)
+_root = _operation(lambda builder, a, b: _llvm(builder, "sqrt", a))
+_times_power_of_two = _operation(_scale)
+_add_biased_exponent = _operation(_exponent)
+
+
+def _row(context: Any, builder: Any, array_type: Any, array: Any, row: Any) -> Any:
+    data = context.make_array(array_type)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [builder.mul(row, row.type(WIDTH))]), _DOUBLES.as_pointer())
+
+
+@intrinsic
+def load(typing: Any, array: Any, row: Any) -> Any:
+    """Row `row` of a C-contiguous (..., WIDTH) array, counting over all leading axes."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_row(context, builder, array, *values), align=8, typ=_DOUBLES)
+
+    return _lanes(array, types.intp), generate
+
+
+@intrinsic
+def store(typing: Any, array: Any, row: Any, value: Any) -> Any:
+    """Set the row that `load` reads."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        target = _row(context, builder, array, *values[:2])
+        builder.store(_broadcast(context, builder, values[2], value), target, align=8)
+
+    return types.none(array, types.intp, value), generate
+
+
+@inlined
+def fill(value: float) -> Lanes:
+    return _first(value, value)
+
+
+@inlined
+def sqrt(x: Lanes) -> Lanes:
+    return _root(x, x)
+
+
+# Adding this rounds a double to a whole number and leaves that number in its low bits.
+_ROUNDER = 1.5 * 2.0**_MANTISSA_BITS
+_LN2 = math.log(2)
+_EXP_SERIES = tuple(_LN2**n / math.factorial(n) for n in range(10))
+
+
+@inlined
+def exp2(x: Lanes) -> Lanes:
+    """2ˣ to one part in 10¹¹, and far better near 0. Below 2⁻²⁰⁰ it stays there, clear of denormals."""
+    x = maximum(x, -200.0)
+    shifted = x + _ROUNDER
+    r = x - (shifted - _ROUNDER)
+    c, r2 = _EXP_SERIES, r * r
+    even = (((c[8] * r2 + c[6]) * r2 + c[4]) * r2 + c[2]) * r2 + c[0]
+    odd = (((c[9] * r2 + c[7]) * r2 + c[5]) * r2 + c[3]) * r2 + c[1]
+    return _times_power_of_two(odd * r + even, shifted)
+
+
+@inlined
+def exp(x: Lanes) -> Lanes:
+    return exp2(x * (1 / _LN2))
+
+
+@inlined
+def log(x: Lanes) -> Lanes:
+    """ln x of positive x, to 10⁻¹²."""
+    power = _add_biased_exponent(x * math.sqrt(2.0), _ROUNDER) - (_ROUNDER + 1023)
+    mantissa = _times_power_of_two(x, _ROUNDER - power)
+    s = (mantissa - 1.0) / (mantissa + 1.0)
+    q = s * s
+    series = (((((2 / 13 * q + 2 / 11) * q + 2 / 9) * q + 2 / 7) * q + 2 / 5) * q + 2 / 3) * q + 2.0
+    return s * series + power * _LN2
+
+
+@inlined
+def gather(source: Any, first: int, target: Any) -> None:
+    """Copy columns `first` onward of a (K, n) array into (K, WIDTH) lanes, repeating the last to fill them."""
+    last = source.shape[1] - 1
+    for k in range(source.shape[0]):
+        for lane in range(WIDTH):
+            target[k, lane] = source[k, min(first + lane, last)]

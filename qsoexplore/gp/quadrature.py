@@ -1,0 +1,221 @@
+"""Replaces each process's many OU terms by the few that a light curve can tell apart.
+
+The terms are a positive measure over the variable u of `Resolution`. Its Gauss quadrature rule of
+order J is again a sum of J terms with positive variances, so the result is always a valid process.
+The PSD at any frequency has simple poles in u, and for those the rule's error follows from the
+measure's orthogonal polynomials. J is the first order at which that error is small enough.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from qsoexplore.gp.lanes import (
+    WIDTH,
+    any_greater,
+    compiled,
+    copysign,
+    exp,
+    fill,
+    greater,
+    inlined,
+    load,
+    log,
+    maximum,
+    minimum,
+    sqrt,
+    store,
+)
+from qsoexplore.gp.resolution import Resolution
+from qsoexplore.gp.terms import Terms, unpack
+from qsoexplore.lightcurve import Array
+
+MAX_ORDER = 48
+_TINY = 1e-290
+
+
+class Blocks(NamedTuple):
+    """Processes in B blocks of WIDTH, each block with one number of terms."""
+
+    members: np.ndarray  # (B, WIDTH) index of each process in the batch; a part-filled block repeats one
+    orders: np.ndarray  # (B,) number of terms
+    rates: Array  # (B, J, WIDTH) radians a day
+    variances: Array  # (B, J, WIDTH) mag²
+
+
+def compress(terms: Terms, resolution: Resolution) -> Blocks:
+    """The fewest terms that give each process's likelihood at this resolution."""
+    if len(terms.ln_rates) > 1:
+        recurrences = _recurrences(terms.ln_rates, terms.ln_weights, terms.drive, *resolution)
+        return Blocks(*_gauss_rules(*recurrences, resolution.slow, resolution.fast))
+    count = len(terms.drive)
+    members = np.minimum(np.arange(count + -count % WIDTH), count - 1).reshape(-1, 1, WIDTH)
+    rates = np.exp(terms.ln_rates[0])[members]
+    return Blocks(members[:, 0], np.ones(len(members), np.intp), rates, terms.drive[members] / (2 * rates))
+
+
+@compiled
+def _recurrences(
+    ln_rates: Array,
+    ln_weights: Array,
+    drive: Array,
+    slow: float,
+    fast: float,
+    frequencies: Array,
+    poles: np.ndarray,
+    allowances: Array,
+    floor: float,
+) -> tuple[Array, Array, Array]:
+    """Each process's order, and the α and β of its monic orthogonal polynomials, by Stieltjes's method.
+
+    α and β are (blocks, MAX_ORDER, WIDTH), and β₀ is the measure's mass.
+    """
+    size, count = ln_rates.shape
+    blocks, probes = (count + WIDTH - 1) // WIDTH, len(frequencies)
+    orders, drives = np.empty(blocks * WIDTH), np.ones(blocks * WIDTH)
+    drives[:count] = drive
+    alphas, betas = np.empty((blocks, MAX_ORDER, WIDTH)), np.empty((blocks, MAX_ORDER, WIDTH))
+    nodes, masses = np.empty((size, WIDTH)), np.empty((size, WIDTH))
+    at_nodes, at_poles = np.empty((size, 2, WIDTH)), np.empty((probes, 4, WIDTH))
+    limits = np.empty((probes, WIDTH))
+
+    for block in range(blocks):
+        scale = load(drives, block) / unpack(ln_rates, ln_weights, block * WIDTH, nodes, masses)
+        for p in range(probes):
+            psd = fill(0.0)
+            for k in range(size):
+                psd += load(masses, k) / (load(nodes, k) * load(nodes, k) + frequencies[p] ** 2)
+            limit = (psd + floor / scale) * allowances[p]
+            store(limits, p, limit * limit)
+            for part in range(4):  # real and imaginary parts of the last two polynomials
+                store(at_poles, 4 * p + part, 1.0 if part == 0 else 0.0)
+        for k in range(size):
+            rate = load(nodes, k)
+            inverse = 1.0 / ((rate + slow) * (rate + fast))
+            store(nodes, k, log((rate + slow) * (rate + slow) * inverse))
+            store(masses, k, load(masses, k) * (rate + fast) * inverse)
+            store(at_nodes, 2 * k, 1.0)
+            store(at_nodes, 2 * k + 1, 0.0)
+
+        unfinished, order = fill(1.0), fill(0.0)
+        alpha, beta, last_norm = fill(0.0), fill(0.0), 1.0 / scale
+        for j in range(MAX_ORDER):
+            norm, moment = fill(_TINY), fill(0.0)
+            for k in range(size):
+                value = load(at_nodes, 2 * k)
+                if j:
+                    following = (load(nodes, k) - alpha) * value - beta * load(at_nodes, 2 * k + 1)
+                    store(at_nodes, 2 * k + 1, value)
+                    store(at_nodes, 2 * k, following)
+                    value = following
+                share = load(masses, k) * value * value
+                norm += share
+                moment += share * load(nodes, k)
+            alpha, beta, last_norm = moment / norm, norm / last_norm, norm
+            store(alphas, block * MAX_ORDER + j, alpha)
+            store(betas, block * MAX_ORDER + j, beta)
+
+            # The rule of order j is off by about norm / |p_j p_(j+1)| at a pole.
+            tightest = fill(np.inf)
+            for p in range(probes):
+                real, imag = load(at_poles, 4 * p), load(at_poles, 4 * p + 1)
+                offset, height = poles[p].real - alpha, poles[p].imag
+                next_real = offset * real - height * imag - beta * load(at_poles, 4 * p + 2)
+                next_imag = offset * imag + height * real - beta * load(at_poles, 4 * p + 3)
+                store(at_poles, 4 * p, next_real)
+                store(at_poles, 4 * p + 1, next_imag)
+                store(at_poles, 4 * p + 2, real)
+                store(at_poles, 4 * p + 3, imag)
+                product = (real * real + imag * imag) * (next_real * next_real + next_imag * next_imag)
+                tightest = minimum(tightest, product * load(limits, p))
+            if j:
+                unfinished *= greater(norm * norm, tightest)
+            order += unfinished
+            if not any_greater(unfinished, 0.0):
+                break
+        store(orders, block, order)
+    return orders[:count], alphas, betas
+
+
+@compiled
+def _gauss_rules(
+    orders: Array, alphas: Array, betas: Array, slow: float, fast: float
+) -> tuple[np.ndarray, np.ndarray, Array, Array]:
+    """The fields of `Blocks`, from each recurrence's Jacobi matrix (Golub and Welsch's method)."""
+    members, sizes = _group(orders)
+    most = sizes[-1]
+    rates, variances = np.empty((len(sizes), most, WIDTH)), np.empty((len(sizes), most, WIDTH))
+    diagonal, coupling, first = np.empty((most, WIDTH)), np.empty((most, WIDTH)), np.empty((most, WIDTH))
+    for block in range(len(sizes)):
+        order = sizes[block]
+        for lane in range(WIDTH):
+            source, source_lane = divmod(members[block, lane], WIDTH)
+            for j in range(order):
+                diagonal[j, lane] = alphas[source, j, source_lane]
+                coupling[j, lane] = betas[source, j, source_lane]
+        mass = load(coupling, 0)
+        for j in range(order):
+            store(first, j, 0.0 if j else 1.0)
+            store(coupling, j, sqrt(load(coupling, j + 1)) if j + 1 < order else fill(0.0))
+        _diagonalise(diagonal, coupling, first, order)
+        for j in range(order):
+            ratio = minimum(exp(load(diagonal, j)), 1 - 1e-12)
+            rate = maximum((fast * ratio - slow) / (1.0 - ratio), 1e-7 * slow)
+            store(rates, block * most + j, rate)
+            store(
+                variances,
+                block * most + j,
+                mass * load(first, j) * load(first, j) * (rate + slow) / (2.0 * rate),
+            )
+    return members, sizes, rates, variances
+
+
+@inlined
+def _group(orders: Array) -> tuple[np.ndarray, np.ndarray]:
+    """The members and order of blocks of processes of equal order, lowest first."""
+    most = len(orders) // WIDTH + MAX_ORDER
+    members, sizes = np.empty((most, WIDTH), np.intp), np.empty(most, np.intp)
+    blocks, left = 0, len(orders)
+    for order in range(1, MAX_ORDER + 1):
+        lane = 0
+        for index in range(len(orders) if left else 0):
+            if orders[index] == order:
+                if lane == 0:
+                    members[blocks], sizes[blocks] = index, order
+                    blocks += 1
+                members[blocks - 1, lane] = index
+                lane, left = (lane + 1) % WIDTH, left - 1
+    return members[:blocks], sizes[:blocks]
+
+
+@inlined
+def _diagonalise(diagonal: Array, coupling: Array, first: Array, order: int) -> None:
+    """Implicit QL: leave the eigenvalues in `diagonal` and the eigenvectors' first components in `first`."""
+    for low in range(order - 1):
+        for _ in range(40):
+            link = load(coupling, low)
+            if not any_greater(link * link, 1e-20):
+                break
+            half = 0.5 * (load(diagonal, low + 1) - load(diagonal, low))
+            shift = load(diagonal, low) - link * link / (
+                half + copysign(sqrt(half * half + link * link + _TINY), half)
+            )
+            pivot = load(diagonal, order - 1) - shift
+            sine, cosine, carry = fill(1.0), fill(1.0), fill(0.0)
+            for i in range(order - 2, low - 1, -1):
+                bulge, kept = sine * load(coupling, i), cosine * load(coupling, i)
+                pivot += copysign(1e-140, pivot)  # a lane that has converged rotates by nothing, not by 0/0
+                length = sqrt(bulge * bulge + pivot * pivot)
+                store(coupling, i + 1, length)
+                inverse = 1.0 / length
+                sine, cosine = bulge * inverse, pivot * inverse
+                below = load(diagonal, i + 1) - carry
+                turn = (load(diagonal, i) - below) * sine + 2.0 * cosine * kept
+                carry = sine * turn
+                store(diagonal, i + 1, below + carry)
+                pivot = cosine * turn - kept
+                upper, lower = load(first, i), load(first, i + 1)
+                store(first, i + 1, sine * upper + cosine * lower)
+                store(first, i, cosine * upper - sine * lower)
+            store(diagonal, low, load(diagonal, low) - carry)
+            store(coupling, low, pivot)

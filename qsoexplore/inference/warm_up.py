@@ -1,0 +1,20 @@
+"""The one-off compile of the solver, so that an interface can announce it and get it over with."""
+
+import numpy as np
+
+from qsoexplore.gp import kalman, quadrature
+from qsoexplore.inference import student
+from qsoexplore.inference.run import fit
+from qsoexplore.lightcurve import LightCurve
+
+
+def is_compiled() -> bool:
+    """Whether the slowest functions to compile are in memory or in numba's cache on disk."""
+    functions = (kalman.log_likelihood, quadrature._recurrences, student._update)
+    return all(function.signatures or function._cache._cache_file._load_index() for function in functions)
+
+
+def warm_up() -> None:
+    """Compile, or load from disk, all that a fit and its plots use."""
+    time = np.arange(8.0)
+    fit(LightCurve(time, np.sin(time), np.ones(8))).residuals()

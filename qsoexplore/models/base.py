@@ -1,0 +1,153 @@
+"""What every model offers, derived from its OU terms and its prior."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qsoexplore import gp
+from qsoexplore.errors import UserError
+from qsoexplore.lightcurve import Array, LightCurve
+
+LN10 = np.log(10)
+Seed = int | np.random.Generator | None
+
+_BATCH = 2048  # parameter vectors at a time: enough to hide Python's overhead, few enough to stay in cache
+_EXACT = 10**9  # a number of epochs for which `terms` is as fine as it gets
+
+
+class Model(ABC):
+    """A variability model. Time is in days, ω in radians a day, and logs are base 10.
+
+    Methods that take `theta` accept one parameter vector (k,) or a batch (n, k), which adds a
+    leading axis to the result. A subclass gives `terms` and `bounds`. Its first parameter is the
+    log of an amplitude, to whose square the drive is proportional.
+    """
+
+    name: str  # as given to --model
+    title: str
+    parameters: tuple[str, ...]
+    listed = True  # whether menus offer it
+
+    @abstractmethod
+    def terms(self, thetas: Array, epochs: int) -> gp.Terms:
+        """The OU terms of (n, k) parameter vectors, fine enough for a curve of this many epochs."""
+
+    @abstractmethod
+    def bounds(self, curve: LightCurve) -> Array:
+        """The lowest and highest value of each parameter that the prior allows: (k, 2)."""
+
+    def from_unit_cube(self, cube: Array, curve: LightCurve) -> Array:
+        """Parameter vectors (n, k) that cover the prior's support evenly when `cube` covers (0, 1)ᵏ evenly."""
+        low, high = self.bounds(curve).T
+        return low + (high - low) * cube
+
+    def log_prior(self, thetas: Array, curve: LightCurve) -> Array:
+        """ln of the prior density over that of an even prior on the same support, (n,); −∞ outside it."""
+        low, high = self.bounds(curve).T
+        return np.where(((thetas >= low) & (thetas <= high)).all(axis=1), 0.0, -np.inf)
+
+    def sample_prior(self, count: int, curve: LightCurve, seed: Seed = None) -> Array:
+        """Draws from the prior: (count, k). A model whose prior is not flat overrides this."""
+        return self.from_unit_cube(np.random.default_rng(seed).random((count, len(self.parameters))), curve)
+
+    def likelihood(self, curve: LightCurve) -> Callable[[ArrayLike], Array]:
+        """The function from (n, k) parameter vectors to (n,) ln L, with the mean integrated out."""
+        if len(curve) == 0:
+            raise UserError("The curve has no epochs, so it has no likelihood.")
+        solver = gp.Solver(curve)
+
+        def log_likelihood(theta: ArrayLike) -> Array:
+            thetas = self._batch(theta)
+            result = np.empty(len(thetas))
+            for start in range(0, len(thetas), _BATCH):
+                part = slice(start, start + _BATCH)
+                result[part] = solver.log_likelihood(self.terms(thetas[part], len(curve)))
+            return _like(theta, result)
+
+        return log_likelihood
+
+    def components(self, theta: ArrayLike) -> tuple[Array, Array]:
+        """The rate (rad/day) and drive ζ² (mag²/day) of each OU term, both (K,)."""
+        rates, drives = self.terms(self._batch(theta), _EXACT).components()
+        return _like(theta, rates), _like(theta, drives)
+
+    def covariance(self, lag: ArrayLike, theta: ArrayLike) -> Array:
+        """The process's covariance in mag² at each lag in days, without any white noise."""
+        return self._sum(lambda rate, lag: np.exp(-rate * lag) / (2 * rate), lag, theta)
+
+    def structure_function(self, lag: ArrayLike, theta: ArrayLike) -> Array:
+        """The process's rms change in mag over each lag in days."""
+        return np.sqrt(self._sum(lambda rate, lag: -np.expm1(-rate * lag) / rate, lag, theta))
+
+    def psd(self, omega: ArrayLike, theta: ArrayLike) -> Array:
+        """The two-sided power spectral density in mag² day; its integral over all ω is the variance."""
+        return self._sum(lambda rate, omega: 1 / (2 * np.pi) / (rate**2 + omega**2), omega, theta)
+
+    def feature_point(self, theta: ArrayLike) -> tuple[Array, Array]:
+        """(ω_c, P_c), where the PSD's flat and ω⁻² asymptotes cross."""
+        terms = self.terms(self._batch(theta), 0)
+        mean_square_time = terms.mean_square_time()
+        return _like(theta, mean_square_time**-0.5), _like(
+            theta, terms.drive * mean_square_time / (2 * np.pi)
+        )
+
+    def rate_range(self, theta: ArrayLike) -> tuple[Array, Array]:
+        """(ω_L, ω_H), the slowest and fastest rate."""
+        rates, _ = self.components(theta)
+        return rates.min(axis=-1), rates.max(axis=-1)
+
+    def simulate(
+        self,
+        time: ArrayLike,
+        theta: ArrayLike,
+        err: ArrayLike | None = None,
+        mean: float = 0.0,
+        seed: Seed = None,
+        size: int | None = None,
+    ) -> Array:
+        """Simulated magnitudes at `time` for one parameter vector, with Gaussian errors `err`: (N,) or (size, N)."""
+        time, thetas, rng = np.asarray(time, float), self._batch(theta), np.random.default_rng(seed)
+        if time.ndim != 1 or not np.isfinite(time).all() or len(thetas) != 1:
+            raise UserError("Simulation takes a list of finite times and one parameter vector.")
+        terms = self.terms(thetas, len(time))
+        rates, drives = terms.components()
+        signal = gp.simulate(time, rates[0], drives[0], 1 if size is None else size, rng)
+        noise = np.sqrt(terms.white[0] + np.square(0.0 if err is None else err))
+        magnitudes = mean + signal + noise * rng.standard_normal(signal.shape)
+        return magnitudes[0] if size is None else magnitudes
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Model) and self.name == other.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __repr__(self) -> str:
+        return f"<model {self.name}>"
+
+    def _batch(self, theta: ArrayLike) -> Array:
+        thetas = np.atleast_2d(np.asarray(theta, float))
+        if thetas.shape[1:] != (len(self.parameters),):
+            raise UserError(
+                f"{self.title} takes ({', '.join(self.parameters)}), not shape {np.shape(theta)}."
+            )
+        if not np.isfinite(thetas).all():
+            raise UserError("Every parameter value must be a finite number.")
+        return thetas
+
+    def _sum(self, kernel: Callable[[Array, Array], Array], points: ArrayLike, theta: ArrayLike) -> Array:
+        """Σ ζ²·kernel(ω, |point|) over the terms."""
+        rates, drives = self.components(self._batch(theta))
+        points = np.abs(np.asarray(points, float))
+        total = np.zeros((len(rates), points.size))
+        for rate, drive in zip(rates.T, drives.T, strict=True):
+            total += drive[:, None] * kernel(rate[:, None], points.ravel())
+        return _like(theta, total.reshape(len(rates), *points.shape))
+
+
+def _like(theta: ArrayLike, batch: Array) -> Any:
+    """Drop the batch axis if `theta` had none."""
+    return batch if np.ndim(theta) == 2 else batch[0]
