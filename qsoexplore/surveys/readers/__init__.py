@@ -1,0 +1,6 @@
+"""Read light curves and tables as users bring them."""
+
+from qsoexplore.surveys.readers.files import read_table
+from qsoexplore.surveys.readers.options import Question, ReadOptions
+
+__all__ = ["Question", "ReadOptions", "read_table"]

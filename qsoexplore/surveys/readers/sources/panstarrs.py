@@ -1,0 +1,18 @@
+"""Pan-STARRS detections from MAST."""
+
+from qsoexplore.surveys.readers.source import Cut, Source
+
+SOURCES = [
+    Source(
+        "Pan-STARRS",
+        signature=("obsTime", "psfFlux", "filterID filter"),
+        time="obsTime",
+        mag="",
+        flux="psfFlux",
+        band="filterID filter",
+        band_names=dict(zip("12345", "grizy", strict=True)),
+        quantity="flux",
+        zero_point=8.9,  # janskys
+        cuts=(Cut("psfQfPerfect is under 0.9", "psfQfPerfect", "<", 0.9),),
+    )
+]

@@ -1,0 +1,83 @@
+"""A table with what its file said about it, and the meaning of its names and cells."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from qsoexplore.errors import UserError
+from qsoexplore.lightcurve import Array
+
+BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
+ID_NAMES = (
+    "objectid objid sourceid oid dbid targetid starid id objectname objname sourcename targetname "
+    "starname name object target star identifier designation"
+)
+_TRUTH = {"true": "1", "t": "1", "yes": "1", "y": "1", "false": "0", "f": "0", "no": "0", "n": "0"}
+
+
+def key(name: object) -> str:
+    """A column's name without its unit, letter case or punctuation: 'Mag_Err (AB)' is 'magerr'."""
+    return re.sub(r"[\W_]", "", BRACKETS.sub("", str(name)).lower())
+
+
+def find(columns: Iterable[str], names: str) -> str | None:
+    """The column that goes by the earliest of the space-separated `names`."""
+    keyed = {key(column): column for column in reversed(list(columns))}
+    return next((keyed[name] for name in map(key, names.split()) if name in keyed), None)
+
+
+@dataclass
+class Table:
+    name: str  # of the file, for messages
+    frame: pd.DataFrame
+    units: dict[str, str] = field(default_factory=dict)
+    header: dict[str, Any] = field(default_factory=dict)  # FITS keywords and the like, in upper case
+    comments: str = ""
+    named: bool = True  # False if the columns are col1, col2, ... for want of a header
+    commented_out: int = 0  # how many of the frame's last rows stood behind a '#'
+
+    @cached_property
+    def keys(self) -> dict[str, str]:
+        return {key(column): column for column in reversed(list(self.frame.columns))}
+
+    def find(self, names: str, band: str = "") -> str | None:
+        """As `find`, with `band` standing in for each '{}'."""
+        wanted = names.replace("{}", band).lower().replace("_", "").split()
+        return next((self.keys[name] for name in wanted if name in self.keys), None)
+
+    def unit(self, column: str) -> str:
+        bracket = BRACKETS.search(column)
+        return self.units.get(column) or (bracket[1] if bracket else "")
+
+
+def as_text(cells: pd.Series) -> pd.Categorical:
+    """Cells as trimmed text, with whole numbers written without a point and blanks missing."""
+    if cells.dtype == object:
+        cells = cells.map(lambda cell: cell if pd.api.types.is_scalar(cell) else str(cell))
+    codes, values = pd.factorize(cells)
+    words = [
+        str(int(value)) if isinstance(value, float) and value.is_integer() else str(value).strip() or None
+        for value in values
+    ]
+    return pd.Categorical(words).take(codes, allow_fill=True)
+
+
+def as_numbers(cells: pd.Series) -> Array:
+    """Cells as floats. Words and limits such as '>14.5' become NaN; a garbled number is refused."""
+    if pd.api.types.is_numeric_dtype(cells) and cells.dtype.kind != "c":
+        return cells.to_numpy(float, na_value=np.nan)
+    text = cells.astype(str).str.strip().str.lower().replace(_TRUTH)
+    numbers = pd.to_numeric(text, errors="coerce").to_numpy(float, na_value=np.nan)
+    unread = text[np.isnan(numbers)]
+    garbled = unread[unread.str.match(r"[-+.,]*\d", na=False)]
+    if len(garbled):
+        raise UserError(
+            f"Column {cells.name!r} holds {garbled.iloc[0][:40]!r}, which is not a plain number; "
+            "mend that cell or choose another column."
+        )
+    return numbers

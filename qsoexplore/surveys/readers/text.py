@@ -1,0 +1,209 @@
+"""Find the separator, header and rows of a text table, and let pandas read them."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Collection
+
+import pandas as pd
+
+from qsoexplore.errors import UserError
+from qsoexplore.surveys.readers import limits
+from qsoexplore.surveys.readers.table import BRACKETS, ID_NAMES, Table, key
+
+SPACE = " "  # as a separator: any run of blanks
+SAMPLE_ROWS = 60
+MISSING = ["", "nan", "NaN", "NAN", "null", "NULL", "None", "NA", "N/A", "n/a", "#N/A", "-", "--", "?", "INDEF"]
+
+_NUMBER = re.compile(r"[<>]?[-+−]?[.,]?\d[\d.,]*(?:[eEdD][-+]?\d+)?")
+_COMMA_NUMBER = re.compile(r"[<>]?[-+−]?(?:\d{1,3}(?:[.\s]\d{3})+|\d*),\d+(?:[eE][-+]?\d+)?")
+_POINT_NUMBER = re.compile(r"[-+−]?[\d,]*\.\d+(?:[eE][-+]?\d+)?")
+_COMMENT = re.compile(rb"(?m)^[ \t]*\"?[#%](?!N/A).*")
+_UNIT = re.compile(r"[(\[]?(?:|d|days?|s|mag|deg|arcsec|[mµun]?Jy|[-=:]+)[)\]]?", re.IGNORECASE)
+_FAMILIAR = re.compile(
+    r"jd|time|date|mag|flux|fnu|err|sig|band|filt|label|class|redshift|name|id$|^(t|m|dm|z|ra|dec|ujy)$"
+)
+
+
+def read_text(name: str, content: bytes, text_columns: Collection[str] = ()) -> Table:
+    """`content` is UTF-8 with plain line ends. Columns of IDs and `text_columns` stay text."""
+    lines = _opening_lines(content)
+    rows = [line for line in lines if line.strip(" \t,;\"") and not _is_comment(line)]
+    if not rows:
+        raise UserError(f"{name} has no rows of data; check that it is the right file.")
+    separator, width = _separator(rows)
+    if width > limits.MAX_COLUMNS:
+        raise UserError(f"{name} has over {limits.MAX_COLUMNS:,} columns; give it one row an epoch.")
+    header, units, start = _header(lines, separator, width)
+    names = _unique(header or [f"col{n + 1}" for n in range(width)])
+    sample = [_split(line, separator) for line in lines[start:] if line.strip() and not _is_comment(line)]
+    sample = [cells for cells in sample if len(cells) == len(names)]
+
+    comments = [match.decode() for match in _COMMENT.findall(content)]
+    hidden = [line for line in map(_uncomment, comments) if sample and _alike(line, sample[0], separator)]
+    body = b"\n" * start + _COMMENT.sub(b"", b"".join(content.split(b"\n", start)[start:]))
+    wanted = {*ID_NAMES.split(), *map(key, text_columns)}
+    text = [
+        column
+        for n, column in enumerate(names)
+        if key(column) in wanted or any(re.fullmatch(r"0\d+|\d{16,}", cells[n]) for cells in sample)
+    ]
+    cells = [cell for row in sample for cell in row]
+    comma = any(map(_COMMA_NUMBER.fullmatch, cells)) and not any(map(_POINT_NUMBER.fullmatch, cells))
+
+    frame = _parse(name, b"\n".join([body, *map(str.encode, hidden)]), separator, names, text, comma)
+    if header and not pd.api.types.is_numeric_dtype(frame[names[0]]):
+        frame = frame[frame[names[0]] != names[0]]  # files joined end to end repeat their header
+    frame = frame.dropna(how="all").reset_index(drop=True)
+    for column in frame.columns.difference(text):
+        if not pd.api.types.is_numeric_dtype(frame[column]):
+            frame[column] = _respell(frame[column], comma)
+    blank = [column for column in names if re.fullmatch(r"col\d+", column) and frame[column].isna().all()]
+    return Table(
+        name,
+        frame.drop(columns=blank),
+        units=dict(zip(names, units, strict=False)),
+        comments="\n".join(lines[:start]),
+        named=bool(header),
+        commented_out=len(hidden),
+    )
+
+
+def _opening_lines(content: bytes) -> list[str]:
+    lines, rows = [], 0
+    for line in io.BytesIO(content[: 2 * limits.MEGABYTE]):
+        lines.append(line.decode().rstrip("\n"))
+        rows += bool(line.strip()) and not _COMMENT.match(line)
+        if rows == SAMPLE_ROWS:
+            break
+    return lines
+
+
+def _is_comment(line: str) -> bool:
+    return bool(_COMMENT.match(line.encode()))
+
+
+def _uncomment(line: str) -> str:
+    return line.lstrip().lstrip("#%")
+
+
+def _split(line: str, separator: str) -> list[str]:
+    if separator == SPACE:
+        line = line.partition("#")[0].replace("\t", " ").strip()
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+
+
+def _separator(rows: list[str]) -> tuple[str, int]:
+    """The first separator that cuts most rows into the same number of cells, and that number."""
+    words = [_split(row, SPACE) for row in rows]
+    aligned = len({len(row) for row in words}) == 1 and len(words[0]) > 1
+    for separator in ("\t", ";", "|", ",", SPACE):
+        cells = [_split(row, separator) for row in rows]
+        width = Counter(len(row) for row in reversed(cells)).most_common(1)[0][0]
+        if separator == "\t" and aligned and width != len(words[0]):
+            continue  # tabs and spaces mixed to line the columns up
+        if separator == "," and len(words[-1]) > 1:
+            with_commas = [word for row in words[-5:] for word in row if "," in word]
+            if len(with_commas) > len(words[-5:]) and all(map(_COMMA_NUMBER.fullmatch, with_commas)):
+                continue  # decimal commas between spaces
+        if width > 1:
+            return separator, width
+    return ",", 1
+
+
+def _names(line: str, separator: str) -> list[str]:
+    line = _uncomment(line)
+    if separator != SPACE:
+        return _split(line, separator)
+    # A unit in brackets belongs to the name before it. ZTF puts commas in the header only.
+    found = re.findall(r'"[^"]*"|[^\s,(\[]+(?:\s*[(\[][^()\[\]]*[)\]])?', line)
+    return [name.strip('"') for name in found]
+
+
+def _header(lines: list[str], separator: str, width: int) -> tuple[list[str], list[str], int]:
+    """The columns' names and units, if given, and the index of the first line of data."""
+    candidates, first_row = [], len(lines)
+    for index, line in enumerate(lines):
+        names, comment = _names(line, separator), _is_comment(line)
+        if any(map(_NUMBER.fullmatch, names)):
+            cells = _split(line, separator)
+            if not comment and len(cells) == width and sum(map(bool, cells)) > 1 - (width < 3):
+                first_row = index
+                break
+        elif any(names) and (len(names) == width or separator != SPACE):
+            familiar = sum(bool(_FAMILIAR.search(key(name))) for name in names)
+            filled = len(names) == width and sum(map(bool, names)) > width / 2
+            if familiar >= 2 or (filled and not comment):
+                candidates.append((not comment and filled and familiar > 0, familiar, -index, names))
+    if not candidates:
+        return [], [], first_row
+    *_, position, names = max(candidates)
+    start, units = 1 - position, []
+    for index in range(start, min(first_row, start + 3)):
+        cells = _split(lines[index], separator)
+        if _is_comment(lines[index]) or not all(_UNIT.fullmatch(c) or BRACKETS.fullmatch(c) for c in cells):
+            break
+        start, units = index + 1, units or [cell.strip("()[]-=:") for cell in cells]
+    return names + [""] * (width - len(names)), units, start
+
+
+def _unique(names: list[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    unique = []
+    for position, name in enumerate(names, 1):
+        seen[name] += 1
+        unique.append(f"col{position}" if not name else name if seen[name] == 1 else f"{name}.{seen[name]}")
+    return unique
+
+
+def _alike(line: str, row: list[str], separator: str) -> bool:
+    """Whether a comment is a row of data that someone struck out."""
+    pattern = [bool(_NUMBER.fullmatch(cell)) for cell in row]
+    return sum(pattern) > 1 and pattern == [bool(_NUMBER.fullmatch(c)) for c in _split(line, separator)]
+
+
+def _parse(name: str, body: bytes, separator: str, names: list[str], text: list[str], comma: bool) -> pd.DataFrame:
+    spaced = separator == SPACE
+    frame = pd.read_csv(
+        io.BytesIO(body),
+        sep=r"\s+" if spaced else separator,
+        comment="#" if spaced else None,
+        names=names,
+        dtype=dict.fromkeys(text, str),
+        decimal="," if comma else ".",
+        keep_default_na=False,
+        na_values={column: [""] if column in text else MISSING for column in names},
+        skipinitialspace=True,
+        low_memory=False,
+    )
+    # A short row between spaces would shift its cells into the wrong columns, and pandas takes the
+    # surplus of a long first row for an index.
+    if (spaced and frame[names[-1]].isna().any()) or not isinstance(frame.index, pd.RangeIndex):
+        for number, line in enumerate(io.BytesIO(body), 1):
+            count = len(_split(line.decode().rstrip("\n"), separator))
+            if count > len(names) or (spaced and 0 < count < len(names)):
+                raise UserError(
+                    f"Line {number} of {name} has {count} values, not {len(names)}; mend it or start it with #."
+                )
+    return frame
+
+
+def _respell(cells: pd.Series, comma: bool) -> pd.Series:
+    """Rewrite numbers as Python spells them, and give a column of nothing else as numbers."""
+    group, point = (r"[.\s'’]", ",") if comma else (r"[,\s'’]", r"\.")
+    number = re.compile(rf"[<>]?\s*[-+−]?(?:\d{{1,3}}(?:{group}\d{{3}})+|\d*)(?:{point}\d*)?(?:[eEdD][-+]?\d+)?")
+    spelling = str.maketrans({"−": "-", ",": ".", "d": "e", "D": "e"})
+
+    def respell(cell: object) -> str | None:
+        text = str(cell).strip()
+        if text in MISSING:
+            return None
+        is_number = re.match(r"[^eEdD]*\d", text) and number.fullmatch(text)
+        return re.sub(group, "", text).translate(spelling) if is_number else text
+
+    cells = cells.map({cell: respell(cell) for cell in cells.dropna().unique()})
+    try:
+        return pd.to_numeric(cells)
+    except ValueError:
+        return cells
