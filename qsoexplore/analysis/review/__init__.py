@@ -1,0 +1,1 @@
+"""Finding out why an object was misclassified, and keeping what the reviewer decides."""

@@ -1,0 +1,56 @@
+"""Epochs that the rest of a light curve cannot explain."""
+
+from collections import deque
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from qsoexplore.inference import MIN_EPOCHS, Posterior, sample
+from qsoexplore.lightcurve import LightCurve
+from qsoexplore.models import Model
+
+SIGMAS = 3.5
+MOST = 3
+_FALSE_ALARMS = 0.05  # in a whole curve of pure noise
+
+
+@dataclass(frozen=True)
+class Suspects:
+    """Indices of epochs, how many σ off each was when it was found, and the fit without them all."""
+
+    epochs: tuple[int, ...]
+    sigmas: tuple[float, ...]
+    cleaned: Posterior
+
+
+def threshold(epochs: int) -> float:
+    """The residual that makes an epoch suspect. It rises above 3.5σ for curves so long that noise gets there."""
+    return max(SIGMAS, NormalDist().inv_cdf(1 - _FALSE_ALARMS / 2 / max(epochs, 1)))
+
+
+def without(curve: LightCurve, epochs: np.ndarray | list[int] | tuple[int, ...]) -> LightCurve:
+    return curve.select(np.delete(np.arange(len(curve)), np.asarray(epochs, int)))
+
+
+def refit(curve: LightCurve, model: Model | str) -> Posterior:
+    """As `fit`, but convergence is left to `Posterior.converged` and raises no warning."""
+    return deque(sample(curve, model), maxlen=1)[0].posterior()
+
+
+def find_suspects(posterior: Posterior) -> Suspects:
+    """Up to three epochs of `posterior.curve` whose leave-one-out residuals pass the threshold.
+
+    The curve is refitted after each, because one bad epoch both hides others and throws its neighbours off.
+    """
+    curve = posterior.curve
+    epochs: list[int] = []
+    sigmas: list[float] = []
+    while len(epochs) < MOST:
+        residuals = np.abs(posterior.residuals())
+        if not residuals.max() > threshold(len(curve)) or len(posterior.curve.gaps) < MIN_EPOCHS:
+            break
+        epochs.append(int(np.delete(np.arange(len(curve)), epochs)[residuals.argmax()]))
+        sigmas.append(float(residuals.max()))
+        posterior = refit(without(curve, epochs), posterior.model)
+    return Suspects(tuple(epochs), tuple(sigmas), posterior)
