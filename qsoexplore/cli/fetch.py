@@ -19,7 +19,9 @@ def fetch(
             help="A folder or mirror that holds the files; by default $QSOEXPLORE_MIRROR, or the publishers.",
         ),
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Fetch it again if it is installed.")] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Fetch it again if it is installed.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Download a published data set and install it."""

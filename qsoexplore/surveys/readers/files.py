@@ -53,11 +53,13 @@ def open_table(source: Any, *, text_columns: Collection[str] = ()) -> Table:
         limits.check_size(path.name, path.stat().st_size, limits.MAX_TABLE_BYTES)
         return parse_table(path.name, path.read_bytes(), text_columns=text_columns)
     if hasattr(source, "colnames"):
-        return _from_astropy("The table", source)
+        return _from_astropy("table", source)
     try:
-        return _from_pandas("The table", pd.DataFrame(source))
+        return _from_pandas("table", pd.DataFrame(source))
     except (TypeError, ValueError) as error:
-        raise UserError(f"Give a path, a DataFrame or an astropy table, not {type(source).__name__}.") from error
+        raise UserError(
+            f"Give a path, a DataFrame or an astropy table, not {type(source).__name__}."
+        ) from error
 
 
 def parse_table(
@@ -71,7 +73,9 @@ def parse_table(
     except UserError:
         raise
     except UnicodeDecodeError as error:
-        raise UserError(f"{name} is not UTF-8 text; save it as UTF-8 (in a spreadsheet, 'CSV UTF-8').") from error
+        raise UserError(
+            f"{name} is not UTF-8 text; save it as UTF-8 (in a spreadsheet, 'CSV UTF-8')."
+        ) from error
     except Exception as error:  # each library has its own exceptions for a damaged file
         cause = " ".join(str(error).split())[:200].removeprefix("Error tokenizing data. C error: ")
         raise UserError(f"{name} is damaged or is not a table ({cause}); mend it or get it again.") from error
@@ -111,7 +115,9 @@ def _parse(name: str, content: bytes, text_columns: Collection[str], limit: int)
 def _ascii(name: str, content: bytes, dialect: str, **options: Any) -> Table:
     from astropy.io import ascii
 
-    return _from_astropy(name, ascii.read(content.decode().split("\n"), format=dialect, guess=False, **options))
+    return _from_astropy(
+        name, ascii.read(content.decode().split("\n"), format=dialect, guess=False, **options)
+    )
 
 
 def _votable(name: str, content: bytes) -> Table:
@@ -184,6 +190,8 @@ def _cells(column: Any) -> pd.Series:
     values, missing = np.array(getattr(column, "unmasked", column)), getattr(column, "mask", False)
     values = values.astype(str if values.dtype.kind == "S" else values.dtype.newbyteorder("="))
     if np.any(missing):
-        values = values.astype(float if values.dtype.kind == "f" else object)  # long IDs must not become floats
+        values = values.astype(
+            float if values.dtype.kind == "f" else object
+        )  # long IDs must not become floats
         values[missing] = np.nan
     return pd.Series(list(values) if values.ndim == 2 else values)

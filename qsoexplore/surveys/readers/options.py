@@ -57,6 +57,16 @@ class Question(UserError):
         how = f"--{self.option.replace('_', '-')} ({self.option}= in Python)"
         if not self.choices:
             return f"{self.problem} Give it with {how}."
-        listed = [f"{key} ({about})" if about else key for key, about in islice(self.choices.items(), _LISTED)]
+        listed = [
+            f"{key} ({about})" if about else key for key, about in islice(self.choices.items(), _LISTED)
+        ]
         more = f" and {len(self.choices) - _LISTED:,} more" if len(self.choices) > _LISTED else ""
         return " ".join(f"{self.problem} Choose with {how}: {', '.join(listed)}{more}.".split())
+
+
+class Absent(Question):
+    """The band or object that was asked for is not in this file."""
+
+
+class NoEpochs(UserError):
+    """The file is empty, or none of its rows can be used."""

@@ -26,7 +26,9 @@ class Cut:
 
     def drops(self, cells: pd.Series) -> NDArray[np.bool_]:
         if isinstance(self.value, str):
-            return np.asarray(_TESTS[self.test](cells.astype(str).str.strip().str.lower(), self.value.lower()))
+            return np.asarray(
+                _TESTS[self.test](cells.astype(str).str.strip().str.lower(), self.value.lower())
+            )
         numbers = as_numbers(cells)
         return _TESTS[self.test](numbers, self.value) & ~np.isnan(numbers)
 
@@ -50,6 +52,7 @@ class Source:
     title: str
     # How it is recognised
     signature: tuple[str, ...] = ()  # columns that must all be there
+    without: str = ""  # columns that must not be there
     header: Mapping[str, str] = field(default_factory=dict)  # keywords that must have these values
     layout: Mapping[str, tuple[float, float] | str] = field(default_factory=dict)
     """For files without a header: each column's name with the range of its median, or its possible words."""
@@ -99,7 +102,9 @@ def recognise(table: Table) -> tuple[Source, Table]:
     for source in known_sources():
         if source.layout:
             if not table.named and _has_layout(table.frame, source):
-                return source, replace(table, frame=table.frame.set_axis(list(source.layout), axis=1), named=True)
+                return source, replace(
+                    table, frame=table.frame.set_axis(list(source.layout), axis=1), named=True
+                )
         elif _has_signature(table, source):
             return source, table
     return PLAIN, table
@@ -108,7 +113,9 @@ def recognise(table: Table) -> tuple[Source, Table]:
 def _has_signature(table: Table, source: Source) -> bool:
     keywords = all(str(table.header.get(word)).lower() == value for word, value in source.header.items())
     bands = source.each_band or ("",)
-    return keywords and any(all(table.find(names, band) for names in source.signature) for band in bands)
+    if not keywords or table.find(source.without):
+        return False
+    return any(all(table.find(names, band) for names in source.signature) for band in bands)
 
 
 def _has_layout(frame: pd.DataFrame, source: Source) -> bool:

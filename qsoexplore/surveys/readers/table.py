@@ -17,6 +17,8 @@ ID_NAMES = (
     "objectid objid sourceid oid dbid targetid starid id objectname objname sourcename targetname "
     "starname name object target star identifier designation"
 )
+RA_NAMES = "ra radeg raj2000 raicrs coordra ramean rightascension"
+DEC_NAMES = "dec decdeg dej2000 decj2000 deicrs de decl coorddec decmean declination"
 _TRUTH = {"true": "1", "t": "1", "yes": "1", "y": "1", "false": "0", "f": "0", "no": "0", "n": "0"}
 
 
@@ -44,6 +46,11 @@ class Table:
     @cached_property
     def keys(self) -> dict[str, str]:
         return {key(column): column for column in reversed(list(self.frame.columns))}
+
+    @property
+    def stem(self) -> str:
+        """The file's name without its folder and extensions. The '.35' of 'J0104+00.35' is no extension."""
+        return re.sub(r"(\.[A-Za-z]\w{0,6})?(\.gz)?$", "", self.name.rpartition("/")[2], count=1)
 
     def find(self, names: str, band: str = "") -> str | None:
         """As `find`, with `band` standing in for each '{}'."""

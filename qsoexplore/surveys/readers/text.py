@@ -10,11 +10,28 @@ import pandas as pd
 
 from qsoexplore.errors import UserError
 from qsoexplore.surveys.readers import limits
+from qsoexplore.surveys.readers.options import NoEpochs
 from qsoexplore.surveys.readers.table import BRACKETS, ID_NAMES, Table, key
 
 SPACE = " "  # as a separator: any run of blanks
 SAMPLE_ROWS = 60
-MISSING = ["", "nan", "NaN", "NAN", "null", "NULL", "None", "NA", "N/A", "n/a", "#N/A", "-", "--", "?", "INDEF"]
+MISSING = [
+    "",
+    "nan",
+    "NaN",
+    "NAN",
+    "null",
+    "NULL",
+    "None",
+    "NA",
+    "N/A",
+    "n/a",
+    "#N/A",
+    "-",
+    "--",
+    "?",
+    "INDEF",
+]
 
 _NUMBER = re.compile(r"[<>]?[-+−]?[.,]?\d[\d.,]*(?:[eEdD][-+]?\d+)?")
 _COMMA_NUMBER = re.compile(r"[<>]?[-+−]?(?:\d{1,3}(?:[.\s]\d{3})+|\d*),\d+(?:[eE][-+]?\d+)?")
@@ -29,9 +46,9 @@ _FAMILIAR = re.compile(
 def read_text(name: str, content: bytes, text_columns: Collection[str] = ()) -> Table:
     """`content` is UTF-8 with plain line ends. Columns of IDs and `text_columns` stay text."""
     lines = _opening_lines(content)
-    rows = [line for line in lines if line.strip(" \t,;\"") and not _is_comment(line)]
+    rows = [line for line in lines if line.strip(' \t,;"') and not _is_comment(line)]
     if not rows:
-        raise UserError(f"{name} has no rows of data; check that it is the right file.")
+        raise NoEpochs(f"{name} has no rows of data; check that it is the right file.")
     separator, width = _separator(rows)
     if width > limits.MAX_COLUMNS:
         raise UserError(f"{name} has over {limits.MAX_COLUMNS:,} columns; give it one row an epoch.")
@@ -163,7 +180,9 @@ def _alike(line: str, row: list[str], separator: str) -> bool:
     return sum(pattern) > 1 and pattern == [bool(_NUMBER.fullmatch(c)) for c in _split(line, separator)]
 
 
-def _parse(name: str, body: bytes, separator: str, names: list[str], text: list[str], comma: bool) -> pd.DataFrame:
+def _parse(
+    name: str, body: bytes, separator: str, names: list[str], text: list[str], comma: bool
+) -> pd.DataFrame:
     spaced = separator == SPACE
     frame = pd.read_csv(
         io.BytesIO(body),
@@ -192,7 +211,9 @@ def _parse(name: str, body: bytes, separator: str, names: list[str], text: list[
 def _respell(cells: pd.Series, comma: bool) -> pd.Series:
     """Rewrite numbers as Python spells them, and give a column of nothing else as numbers."""
     group, point = (r"[.\s'’]", ",") if comma else (r"[,\s'’]", r"\.")
-    number = re.compile(rf"[<>]?\s*[-+−]?(?:\d{{1,3}}(?:{group}\d{{3}})+|\d*)(?:{point}\d*)?(?:[eEdD][-+]?\d+)?")
+    number = re.compile(
+        rf"[<>]?\s*[-+−]?(?:\d{{1,3}}(?:{group}\d{{3}})+|\d*)(?:{point}\d*)?(?:[eEdD][-+]?\d+)?"
+    )
     spelling = str.maketrans({"−": "-", ",": ".", "d": "e", "D": "e"})
 
     def respell(cell: object) -> str | None:

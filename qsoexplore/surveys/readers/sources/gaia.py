@@ -15,7 +15,11 @@ SOURCES = [
     ),
     Source(
         "Gaia",
-        signature=("g_transit_time bp_obs_time rp_obs_time TimeG", "{}_transit_mag {}_mag", "source_id Source"),
+        signature=(
+            "g_transit_time bp_obs_time rp_obs_time TimeG",
+            "{}_transit_mag {}_mag",
+            "source_id Source",
+        ),
         each_band=("G", "BP", "RP"),
         time="{}_transit_time {}_obs_time Time{}",
         time_origin=_ORIGIN,

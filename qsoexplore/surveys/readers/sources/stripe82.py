@@ -11,9 +11,18 @@ _BANDS = {
 }
 
 SOURCES = [
-    Source("Stripe 82", layout={"mjd": _MJD, "band": "u g r i z", "mag": _MAG, "err": _ERR}, file_prefix="LC_"),
+    Source(
+        "Stripe 82", layout={"mjd": _MJD, "band": "u g r i z", "mag": _MAG, "err": _ERR}, file_prefix="LC_"
+    ),
     *(
-        Source("Stripe 82", layout=layout, each_band=tuple("ugriz"), time="mjd_{}", mag="mag_{}", mag_err="err_{}")
+        Source(
+            "Stripe 82",
+            layout=layout,
+            each_band=tuple("ugriz"),
+            time="mjd_{}",
+            mag="mag_{}",
+            mag_err="err_{}",
+        )
         for layout in (_BANDS | _PLACE, _PLACE | _BANDS)
     ),
 ]

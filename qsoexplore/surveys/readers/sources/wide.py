@@ -2,13 +2,14 @@
 
 from qsoexplore.surveys.readers.source import Source
 
-_MAG = "{}_mag mag_{} psfmag_{} {}"
+_MAG = "{}_mag mag_{} psfmag_{}"
 _ERR = "{}_mag_err e_{}mag mag_err_{} mag_{}_err psfmagerr_{} {}_err {}_error err_{} e_{}"
 
 SOURCES = [
     Source(
         "plain columns, one set a band",
         signature=(_MAG, _ERR),
+        without=f"{Source.mag} {Source.flux}",
         each_band=tuple("ugrizybvjhk"),
         time=f"mjd_{{}} {{}}_mjd jd_{{}} time_{{}} {Source.time}",
         mag=_MAG,

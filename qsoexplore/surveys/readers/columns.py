@@ -1,0 +1,153 @@
+"""Decide which column is which, and ask where the file does not say."""
+
+import re
+from dataclasses import dataclass
+
+import pandas as pd
+
+from qsoexplore.errors import UserError
+from qsoexplore.surveys.readers.options import NONE, QUANTITIES, Question, ReadOptions
+from qsoexplore.surveys.readers.source import PLAIN, Source
+from qsoexplore.surveys.readers.table import Table, as_text, find, key
+
+_ANY_ERROR = "err error errors e sigma sig unc uncertainty yerr dy"
+_NOT_A_GROUPING = re.compile(
+    r"tel|cam|inst|obs|site|survey|note|comment|remark|flag|qual|date|time|ut|limit|detect|sys|unit|"
+    r"exp|field|ccd|qid|prog|visit|image|run|night|season|sector|quarter"
+)
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The names of the columns that hold one band, or all bands if `band` is a column."""
+
+    time: str
+    value: str
+    error: str
+    error_is_ratio: bool  # `error` holds the signal-to-noise ratio
+    quantity: str | None  # None for a flux that is total unless its values say otherwise
+    band: str | None
+    object_id: str | None
+
+
+def choose_columns(table: Table, source: Source, options: ReadOptions, band: str = "") -> Columns:
+    """`band` is one of the source's `each_band`, if it has any."""
+    if len(table.frame.columns) < 3:
+        raise UserError(
+            f"{table.name} needs a time, a magnitude or flux, and its error, but has only the columns "
+            f"{', '.join(table.frame.columns) or '(none)'}; add what is missing."
+        )
+    # Without a header, three columns of numbers are by custom time, value and error.
+    numeric = [column for column in table.frame if table.frame[column].dtype.kind in "if"]
+    usual = numeric if not table.named and len(numeric) == 3 else [None] * 3
+
+    time = _given(table, options, "time_column") or table.find(source.time, band) or usual[0]
+    time = time or _ask(table, "the time", "time_column")
+    kinds = (
+        [source.flux, source.mag] if options.quantity in ("flux", "difference") else [source.mag, source.flux]
+    )
+    value = _given(table, options, "value_column") or table.find(" ".join(kinds), band) or usual[1]
+    value = value or _ask(table, "the magnitude or flux", "value_column", time)
+    quantity = _quantity(table, source, options, value, band)
+
+    error = _given(table, options, "error_column") or _error_of(table, source, value, quantity, band)
+    ratio = None if error else table.find(source.signal_to_noise, band)
+    error = error or ratio or usual[2] or _ask(table, f"the error of {value!r}", "error_column", time, value)
+    if len({time, value, error}) < 3:
+        raise Question(
+            "Time, value and error must be three columns.", "error_column", _samples(table, time, value)
+        )
+
+    band_column = _given(table, options, "band_column") or (None if band else table.find(source.band))
+    id_column = _given(table, options, "id_column") or _id_column(table, source)
+    if source is PLAIN and not (band_column and id_column):
+        _refuse_hidden_groups(table, band_column, id_column, {time, value, error})
+    band_column, id_column = (None if column == NONE else column for column in (band_column, id_column))
+    return Columns(time, value, error, bool(ratio), quantity, band_column, id_column)
+
+
+def _given(table: Table, options: ReadOptions, option: str) -> str | None:
+    name = getattr(options, option)
+    if name is None or name in table.frame or (name == NONE and option in ("band_column", "id_column")):
+        return name
+    if column := table.keys.get(key(name)):
+        return column
+    raise Question(f"{table.name} has no column {name!r}.", option, _samples(table))
+
+
+def _samples(table: Table, *taken: str) -> dict[str, str]:
+    """Each column with its first value, to tell them apart by."""
+    firsts = {column: table.frame[column].head(100).dropna() for column in table.frame if column not in taken}
+    return {column: str(cells.iloc[0])[:20] if len(cells) else "" for column, cells in firsts.items()}
+
+
+def _ask(table: Table, role: str, option: str, *taken: str) -> str:
+    raise Question(f"{table.name} does not say which column holds {role}.", option, _samples(table, *taken))
+
+
+def _quantity(table: Table, source: Source, options: ReadOptions, value: str, band: str) -> str | None:
+    name, unit = key(value), table.unit(value).lower()
+    asked = options.quantity or ("difference" if options.reference_mag is not None else None)
+    flux_unit = re.search(r"jy|erg|maggy|count|electron|e-|adu", unit)
+    if asked == "flux" and source.quantity == "difference":
+        raise UserError(f"{source.title} is always difference flux; leave out the quantity.")
+    if asked == "mag" and (flux_unit or (source.quantity and value == table.find(source.flux, band))):
+        raise UserError(f"Column {value!r} is a flux, not a magnitude; leave out the quantity.")
+    if asked:
+        return asked
+    named_flux = value == table.find(source.flux, band) or "flux" in name
+    if not flux_unit and (re.search(r"\bmag", unit) or (not named_flux and ("mag" in name or name == "m"))):
+        if name not in ("magpsf", "magap"):  # ZTF's alerts measure these on the difference image
+            return "mag"
+        raise UserError(
+            f"Column {value!r} is measured on the difference image; choose a column of total magnitudes, "
+            "such as magpsf_corr (--value-column)."
+        )
+    if not (named_flux or flux_unit):
+        raise Question(f"{table.name} does not say what column {value!r} holds.", "quantity", QUANTITIES)
+    if "diff" in name:
+        return "difference"
+    if source.quantity is None and re.search(r"(?i)differen|subtract", table.comments):
+        return "unknown"
+    return source.quantity
+
+
+def _error_of(table: Table, source: Source, value: str, quantity: str | None, band: str) -> str | None:
+    name = key(value)
+    names = (
+        f"{name}err {name}error {name}unc {name}sigma {name}e e{name} err{name} d{name} sig{name} sigma{name}"
+    )
+    mag, flux = table.find(source.mag, band), table.find(source.flux, band)
+    if value == mag or (quantity == "mag" and not mag):
+        names += f" {source.mag_err}"
+    elif value == flux or not flux:
+        names += f" {source.flux_err}"
+    if not {mag, flux} - {value, None}:  # beside both, a bare 'err' could belong to either
+        names += f" {_ANY_ERROR}"
+    return table.find(names, band)
+
+
+def _id_column(table: Table, source: Source) -> str | None:
+    column = table.find(source.object_id)
+    if column and key(column) == "id" and len(table.frame) > 2:
+        steps = pd.to_numeric(table.frame[column].head(1000), errors="coerce").diff()[1:]
+        if (steps == 1).all() and table.frame[column].is_unique:  # it only counts the rows
+            return find(table.frame.columns.drop(column), source.object_id)
+    return column
+
+
+def _refuse_hidden_groups(table: Table, band: str | None, object_id: str | None, used: set[str]) -> None:
+    """Ask about any column that might tell bands or objects apart under a name we do not know."""
+    groups = {}
+    for column in table.frame.columns.difference([*used, band or "", object_id or ""], sort=False):
+        cells, name = table.frame[column], key(column)
+        suggestive = re.search(r"band|filt|wave|obj|source|star|target|(id|name)$", name)
+        possible = suggestive or cells.dtype.kind in "OU" or (not table.named and cells.dtype.kind == "i")
+        if possible and not _NOT_A_GROUPING.search(name.replace("obj", "")):
+            values = as_text(cells).categories
+            if 1 < len(values) <= len(cells) / 2:
+                groups[column] = ", ".join(value[:20] for value in values[:3]) + ", ..." * (len(values) > 3)
+    if groups:
+        what, option = ("objects", "id_column") if band else ("bands", "band_column")
+        problem = f"{table.name} may hold several {what}: does a column tell them apart?"
+        raise Question(problem, option, groups | {NONE: "no"})

@@ -1,0 +1,48 @@
+"""One light curve from a user's file or table."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from qsoexplore.lightcurve import LightCurve
+from qsoexplore.surveys.readers.files import open_table
+from qsoexplore.surveys.readers.options import ReadOptions
+from qsoexplore.surveys.readers.photometry import Account, read_photometry
+
+
+@dataclass(frozen=True)
+class Reading:
+    curve: LightCurve
+    account: Account
+
+
+def read(source: Any, options: ReadOptions | None = None) -> Reading:
+    """The curve that `read_lightcurve` gives, with an account of what was read and dropped."""
+    table = open_table(source, text_columns=[(options and options.id_column) or "id"])
+    epochs, account = read_photometry(table, options or ReadOptions(), one_curve=True)
+    curve = LightCurve(
+        epochs["mjd"],
+        epochs["mag"],
+        epochs["err"],
+        name=epochs["object_id"].iloc[0] or account.file_id,
+        band=epochs["band"].iloc[0],
+        dropped=sum(account.dropped.values()),
+    )
+    return Reading(curve, account)
+
+
+def read_lightcurve(source: Any, band: str | None = None, **options: Any) -> LightCurve:
+    """One object's curve in one band, with times as MJD and brightness as magnitudes.
+
+    `source` is a path, a DataFrame, an astropy table or a time series. Its origin (ZTF, ATLAS, Gaia, ...)
+    is recognised from its contents and that source's usual quality cuts are applied. Whatever the file leaves
+    open raises a `Question`, a UserError that lists the choices for one of these `options`:
+
+    object_id                  which object, if there are several
+    time_column, value_column, error_column, band_column, id_column ("none" for the last two, to ignore one)
+    time_origin                "mjd", "year", "unix", "excel", or the Julian date of time zero
+    quantity                   "mag", "flux" or "difference"
+    zero_point, reference_mag  the magnitudes of unit flux and of the object in the reference image
+
+    `nightly=True` bins the epochs by night.
+    """
+    return read(source, ReadOptions(band=band, **options)).curve
