@@ -51,7 +51,7 @@ def note(text: object) -> None:
 
 
 def print_json(result: Any) -> None:
-    """Print strict JSON. NaN and infinity become null, and a DataFrame a list of rows with any named index."""
+    """Print strict JSON. NaN and infinity become null, a DataFrame a list of rows with any named index."""
     print(json.dumps(_jsonable(result), indent=2, default=str))
 
 

@@ -6,6 +6,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from functools import partial
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -24,7 +25,7 @@ MAX_RESTARTS = 3
 
 
 class Run:
-    """`load(ids)` reads the jobs of a block; `report(left)` is told how many objects remain, and may raise."""
+    """`load(ids)` reads a block's jobs; `report(left)` is told how many objects remain, and may raise."""
 
     def __init__(
         self,
@@ -100,7 +101,7 @@ class Run:
                     if not workers:
                         warnings.warn("The scheduler has no workers; waiting for one to join.", stacklevel=2)
                 while len(running) < 2 * workers and (block := self._next_block(workers)):
-                    running[pool.submit(run_block, self._task, self._load(block))] = block
+                    running[pool.submit(partial(run_block, self._task, self._load(block)))] = block
                 if not running:
                     time.sleep(BLOCK_SECONDS)
                 for future in wait(running, BLOCK_SECONDS, FIRST_COMPLETED).done:

@@ -29,7 +29,7 @@ def cores() -> int:
 
 @contextmanager
 def local_pool(workers: int) -> Iterator[Pool]:
-    """loky starts fresh interpreters without importing `__main__`, so scripts, notebooks and threads all work."""
+    """loky starts interpreters without importing `__main__`, so scripts, notebooks and threads all work."""
     from joblib.externals.loky import ProcessPoolExecutor
 
     executor = ProcessPoolExecutor(
@@ -51,6 +51,8 @@ def dask_pool(scheduler: Any) -> Iterator[Pool]:
 
     client = scheduler
     if not isinstance(scheduler, Client):
+        if not scheduler:
+            raise UserError("The scheduler's address is empty; give one such as tcp://HOST:8786.")
         try:
             client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:

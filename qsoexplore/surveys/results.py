@@ -6,14 +6,16 @@ therefore add parts without a lock: a row that is stored twice is the same row.
 
 import uuid
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from qsoexplore.surveys import files
@@ -44,23 +46,18 @@ class Results:
                 self._parts = {path: part for path, part in self._parts.items() if path in listed}
             return new_ids
 
-    def ids(self) -> set[str]:
-        self.refresh()
-        with self._lock:
-            return {name for part in self._parts.values() for name in part["object_id"].to_pylist()}
+    def missing(self, wanted: pd.Index) -> list[str]:
+        return wanted[self._places(wanted)[1] < 0].tolist()
 
-    def table(self, order: pd.Index) -> pd.DataFrame:
-        """The stored rows among `order`, in that order. Columns are sorted by name, with `reason` last."""
-        self.refresh()
-        with self._lock:
-            stored = _merge(list(self._parts.values()))
-        places = pd.Index(stored["object_id"].to_pandas()).get_indexer(order)
-        stored = stored.take(places[places >= 0])
+    def table(self, wanted: pd.Index) -> pd.DataFrame:
+        """The stored rows among `wanted`, in that order. Columns are sorted by name, with `reason` last."""
+        stored, places = self._places(wanted)
+        found = places >= 0
         columns = {}
         for name in [*sorted(set(stored.column_names) - {"object_id", "reason"}), "reason"]:
-            column = stored[name]
-            columns[name] = column.fill_null(False) if column.type == pa.bool_() else column
-        return pa.table(columns).to_pandas().set_axis(order[places >= 0])
+            column = stored[name].take(places[found])
+            columns[name] = (column.fill_null(False) if column.type == pa.bool_() else column).to_pandas()
+        return pd.DataFrame(columns).set_axis(wanted[found])
 
     def add(self, rows: Sequence[Row]) -> None:
         """Store rows that each have an `object_id`."""
@@ -69,18 +66,34 @@ class Results:
         names = dict.fromkeys(name for row in rows for name in row)
         part = pa.table({name: [row.get(name) for row in rows] for name in names})
         with self._lock:
-            self._write(_merge([part]))
+            self._write(_join([part]))
 
-    def compact(self, complete: bool) -> None:
-        """Merge the parts into one, if there are many or no more will come."""
+    def compact(self, objects: int) -> None:
+        """Merge the parts into one, if there are many or they cover all of the survey's `objects`."""
         with self._lock:
-            loose = [path for path, part in self._parts.items() if path.parent == self.folder]
+            loose = [path for path in self._parts if path.parent == self.folder]
+            complete = sum(map(len, self._parts.values())) >= objects
             if len(loose) > (1 if complete else MAX_LOOSE_PARTS):
-                self._write(_merge([self._parts[path] for path in loose]).sort_by("object_id"))
+                stored = _join(self._parts[path] for path in loose)
+                self._write(
+                    stored.take(pc.index_in(pc.unique(stored["object_id"]).sort(), stored["object_id"]))
+                )
                 for path in loose:
                     del self._parts[path]
                     with suppress(OSError):
                         path.unlink()
+
+    def _places(self, wanted: pd.Index) -> tuple[pa.Table, np.ndarray]:
+        """Every stored row, and the place among them of each wanted object; −1 if it has none."""
+        self.refresh()
+        with self._lock:
+            stored = _join(self._parts.values())
+        matches = (
+            pc.index_in(stored["object_id"], pa.array(wanted, pa.large_string())).fill_null(-1).to_numpy()
+        )
+        places = np.full(len(wanted), -1)
+        places[matches[matches >= 0]] = np.flatnonzero(matches >= 0)
+        return stored, places
 
     def _list(self) -> set[Path]:
         return {path for folder in self._folders for path in folder.glob("part-*.parquet")}
@@ -105,8 +118,6 @@ def _read_part(path: Path) -> pa.Table:
         return _EMPTY
 
 
-def _merge(parts: list[pa.Table]) -> pa.Table:
-    """All the parts' columns, with one row an object."""
-    merged = pa.concat_tables([_EMPTY, *parts], promote_options="permissive").combine_chunks()
-    repeated = merged["object_id"].to_pandas().duplicated().to_numpy()
-    return merged.filter(~repeated) if repeated.any() else merged
+def _join(parts: Iterable[pa.Table]) -> pa.Table:
+    """The parts' rows under all of their columns, without a copy."""
+    return pa.concat_tables([_EMPTY, *parts], promote_options="permissive")

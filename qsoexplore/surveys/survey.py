@@ -35,7 +35,7 @@ _STREAM_BLOCK = 256
 
 
 class Survey:
-    """Open one with `Survey.open`. Tables are indexed by object_id, in the catalogue's order or that of `ids`.
+    """Made by `Survey.open`. Tables are indexed by object_id, in the catalogue's order or that of `ids`.
 
     Methods that compute store their results as they go, and skip what is already stored. They use `workers`
     processes (by default one a core), or the Dask `scheduler`, an address or a Client.
@@ -53,8 +53,8 @@ class Survey:
         """An installed survey by its name, or the survey in a folder."""
         if (folder := cls.locate(name_or_folder)) is None:
             raise UserError(
-                f"There is no survey {str(name_or_folder)!r}. Choose from {', '.join(cls.installed())}, give a "
-                "survey's folder, or make one with `qsoexplore fetch` or `qsoexplore import`."
+                f"There is no survey {str(name_or_folder)!r}. Choose from {', '.join(cls.installed())}, "
+                "give a survey's folder, or make one with `qsoexplore fetch` or `qsoexplore import`."
             )
         return cls(folder)
 
@@ -107,7 +107,7 @@ class Survey:
 
     @property
     def state_folder(self) -> Path:
-        """A writable folder for what is made from the survey: its own, unless that is bundled or read-only."""
+        """A writable folder for results and notes: the survey's own, unless that is bundled or read-only."""
         folder = self._writable_folder
         folder.mkdir(parents=True, exist_ok=True)
         return folder
@@ -152,6 +152,8 @@ class Survey:
         A curve that cannot be fitted has NaN estimates. A fit that did not converge keeps its estimates.
         Both have `converged` False.
         """
+        if not (isinstance(seed, Integral) and seed >= 0):
+            raise UserError(f"A survey's seed must be a whole number, 0 or more, not {seed!r}.")
         task = fit_task(_model(model), seed)
         label = f"Fitting {task.name}"
         return _fit_table(self._compute(task, band, ids, workers, scheduler, progress, label))
@@ -192,7 +194,7 @@ class Survey:
         scheduler: Any = None,
         progress: Progress = silent,
     ) -> pd.DataFrame:
-        """The task's row for each object. Where it failed, numbers are NaN, flags False, and `reason` is set."""
+        """The task's row for each object. A failed one has NaN numbers, False flags and a `reason`."""
         return self._compute(task, band, ids, workers, scheduler, progress, f"Computing {task.name}")
 
     def stored(self, task: Task, band: str | None = None) -> pd.DataFrame:
@@ -285,8 +287,7 @@ class Survey:
             raise UserError(f"workers must be 1 or more, not {workers!r}; leave it out to use every core.")
         band, index = self._band(band), self._ids(ids)
         results = self._results_of(task, band)
-        stored = results.ids()
-        if missing := [object_id for object_id in index.tolist() if object_id not in stored]:
+        if missing := results.missing(index):
             options: dict[str, Any] = {"workers": workers, "scheduler": scheduler, "progress": progress}
             fits = {name: self.fits(name, band, ids=missing, seed=task.seed, **options) for name in task.fits}
 
@@ -301,8 +302,10 @@ class Survey:
             def report(left: int) -> None:
                 progress(f"{label} in {band}", len(index) - left, len(index))
 
+            if task.prepare and scheduler is None:
+                task.prepare(progress)
             Run(task, missing, load, results, report).finish(workers, scheduler)
-            results.compact(complete=len(stored) + len(missing) >= len(self))
+            results.compact(len(self))
         return _arrange(results.table(index), task)
 
     def _properties(

@@ -53,9 +53,14 @@ class Tables:
             self._first_ids = list(manifest["first_ids"].values())
 
     @cached_property
-    def objects(self) -> pd.DataFrame:
+    def _catalogue(self) -> tuple[pd.DataFrame, str]:
+        """Read together with its digest, so that the two always agree."""
         with self._reading():
-            return pd.read_parquet(self._tables / OBJECTS)
+            return pd.read_parquet(self._tables / OBJECTS), self._digest(self._tables / OBJECTS)
+
+    @property
+    def objects(self) -> pd.DataFrame:
+        return self._catalogue[0]
 
     @property
     def photometry_digest(self) -> str:
@@ -63,7 +68,7 @@ class Tables:
 
     @property
     def catalogue_digest(self) -> str:
-        return self._digest(self._tables / OBJECTS)
+        return self._catalogue[1]
 
     def read(self, band: str, ids: Sequence[str]) -> dict[str, Epochs]:
         """The curves that exist among `ids`. Neighbours in sorted order are the cheapest to read together."""

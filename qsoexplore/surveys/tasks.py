@@ -1,11 +1,12 @@
 """What a survey run computes for each curve. Worker processes import this, so it stays light."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from qsoexplore.lightcurve import LightCurve
+from qsoexplore.progress import Progress
 
 if TYPE_CHECKING:
     from qsoexplore.features import FeatureGroup
@@ -28,7 +29,8 @@ class Task:
     uses_catalogue: bool = True
     fits: tuple[str, ...] = ()
     seed: int = 0
-    columns: tuple[str, ...] = field(default=())  # these come first, and are present even if every row fails
+    columns: tuple[str, ...] = ()  # these come first, and are present even if every row fails
+    prepare: Callable[[Progress], None] | None = None  # called once before a run on this machine
 
 
 def fit_task(model: "Model", seed: int) -> Task:
@@ -39,7 +41,18 @@ def fit_task(model: "Model", seed: int) -> Task:
     columns += ["ess", "converged", "max_log_likelihood", "aic", "aicc", "bic", "log_evidence", "epochs"]
     settings = {"model": model.name, "class": type(model).__qualname__, "seed": seed, "version": VERSION}
     compute = partial(_fit_row, model, seed, VERSION)
-    return Task(model.name, settings, compute, uses_catalogue=False, columns=tuple(columns))
+    return Task(
+        model.name, settings, compute, uses_catalogue=False, columns=tuple(columns), prepare=compile_solver
+    )
+
+
+def compile_solver(progress: Progress) -> None:
+    """If the one-off compile is due, say so and do it."""
+    from qsoexplore.inference import warm_up
+
+    if not warm_up.is_compiled():
+        progress("Compiling the solver, which is needed only once and takes up to a minute", 0, 0)
+        warm_up.warm_up()
 
 
 def _fit_row(
@@ -49,17 +62,20 @@ def _fit_row(
 
     if version != inference.VERSION:
         raise WrongVersion("A worker has another version of qsoexplore; install the same one everywhere.")
-    *_, last = inference.sample(curve, model, seed=seed)
-    row = last.posterior().row()
+    *_, last = inference.sample(curve, model, seed=seed)  # `fit`, without its warning
+    row: dict[str, Any] = last.posterior().row()
     if not row["converged"]:
         row["reason"] = f"Did not converge: only {row['ess']:.0f} effective samples."
     return row
 
 
 def feature_task(group: "FeatureGroup", seed: int) -> Task:
-    return Task(
-        f"features-{group.name}", {"version": group.version}, group.compute, fits=group.fits, seed=seed
-    )
+    settings = {"version": group.version}
+    return Task(f"features-{group.name}", settings, partial(_feature_row, group), fits=group.fits, seed=seed)
+
+
+def _feature_row(group: "FeatureGroup", curve: LightCurve, properties: Mapping[str, Any]) -> dict[str, float]:
+    return {name: float(value) for name, value in group.compute(curve, properties).items()}
 
 
 class WrongVersion(RuntimeError):

@@ -32,7 +32,7 @@ def run_block(task: Task, jobs: list[Job]) -> tuple[list[dict[str, Any]], float]
 
 
 def _run(task: Task, job: Job) -> Mapping[str, Any]:
-    """Failures that the same curve would always cause are recorded; others, such as MemoryError, are raised."""
+    """A failure that the curve would always cause is recorded; others, such as MemoryError, are raised."""
     if not len(job.time):
         return {"reason": f"No valid epochs in band {job.band}."}
     curve = LightCurve(job.time, job.mag, job.err, name=job.object_id, band=job.band, dropped=job.dropped)
