@@ -11,17 +11,18 @@ import numpy as np
 from qsoexplore.gp.lanes import WIDTH, Lanes, compiled, exp2, fill, inlined, load, log, maximum, store
 from qsoexplore.lightcurve import Array
 
-# Variances are held within these, so that the product of eight neither overflows nor underflows.
+# Epochs whose decays are computed ahead of the recursion, and whose variances share one logarithm.
+_STRETCH = 8
+# Squared errors are held within these, so that the product of a stretch of variances stays finite.
 NOISE_RANGE = (1e-30, 1e30)
 
 # Rows of the work array, for each term.
 _DECAY, _GAIN, _EXPLAINED, _DATA, _ONES, _FIELDS = range(6)
-_LOG2_E = math.log2(math.e)
 
 
 @inlined
-def _work_arrays(most: int) -> tuple[Array, Array]:
-    return np.empty((most, _FIELDS, WIDTH)), np.empty((most * (most + 1) // 2, WIDTH))
+def _decay(rate: Lanes, gap: float) -> Lanes:
+    return exp2(rate * (-gap * (1 / math.log(2))))
 
 
 @inlined
@@ -33,8 +34,6 @@ def _filter(
     rates: Array,
     variances: Array,
     order: int,
-    work: Array,
-    known: Array,
     trace: Array | None,
 ) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """ln|C|, yᵀC⁻¹y, 1ᵀC⁻¹y and 1ᵀC⁻¹1 for one block.
@@ -42,15 +41,20 @@ def _filter(
     `known` is the lower triangle of the state covariance that earlier epochs explain. If given,
     `trace` (N, J + 3, WIDTH) receives each epoch's gains, precision and two innovations.
     """
-    work[:order] = 0.0
-    known[: order * (order + 1) // 2] = 0.0
+    work, known = np.zeros((order, _FIELDS, WIDTH)), np.zeros((order * (order + 1) // 2, WIDTH))
+    decays = np.empty((_STRETCH, order, WIDTH))
     ln_det, product, yy, y1, ones = fill(0.0), fill(1.0), fill(0.0), fill(0.0), fill(0.0)
     precision, data_step, ones_step = fill(0.0), fill(0.0), fill(0.0)
     for n in range(len(gaps)):
+        if n % _STRETCH == 0:
+            ln_det, product = ln_det + log(product), fill(1.0)
+            for i in range(order):
+                for ahead in range(min(_STRETCH, len(gaps) - n)):
+                    store(decays, ahead * order + i, _decay(load(rates, i), gaps[n + ahead]))
         data_error, ones_error, signal = fill(data[n]), fill(1.0), fill(0.0)
         for i in range(order):
             row = i * _FIELDS
-            decay = exp2(load(rates, i) * (-_LOG2_E * gaps[n]))
+            decay = load(decays, n % _STRETCH * order + i)
             gain = decay * load(work, row + _GAIN)
             data_state = decay * load(work, row + _DATA) + gain * data_step
             ones_state = decay * load(work, row + _ONES) + gain * ones_step
@@ -87,8 +91,6 @@ def _filter(
         y1 += data_error * ones_step
         ones += ones_error * ones_step
         product *= total
-        if n % 8 == 7:
-            ln_det, product = ln_det + log(product), fill(1.0)
         if trace is not None:
             row = n * trace.shape[1]
             for i in range(order):
@@ -107,12 +109,13 @@ def log_likelihood(
 
     `gaps` (days since the epoch before), `data` (mag) and `noise` (mag²) are (N,).
     """
-    work, known = _work_arrays(rates.shape[1])
     result = np.empty((len(orders), WIDTH))
     constant = (len(gaps) - 1) * math.log(2 * math.pi)
     for b in range(len(orders)):
-        ln_det, yy, y1, ones = _filter(
-            gaps, data, noise, load(white, b), rates[b], variances[b], orders[b], work, known, None
+        block = (gaps, data, noise, load(white, b), rates[b], variances[b])
+        # Given as a constant, an order of 1 compiles to a loop that stays in registers.
+        ln_det, yy, y1, ones = (
+            _filter(*block, 1, None) if orders[b] == 1 else _filter(*block, orders[b], None)
         )
         store(result, b, -0.5 * (yy - y1 * y1 / ones + ln_det + log(ones) + constant))
     return result
@@ -127,12 +130,10 @@ def smooth(
 
     This is de Jong's backward pass, with the terms that an unknown mean adds.
     """
-    work, known = _work_arrays(order)
     trace, result = np.empty((len(gaps), order + 3, WIDTH)), np.empty((len(gaps), 4, WIDTH))
-    _, _, y1, ones = _filter(gaps, data, noise, load(white, 0), rates, variances, order, work, known, trace)
+    _, _, y1, ones = _filter(gaps, data, noise, load(white, 0), rates, variances, order, trace)
     mean = y1 / ones
-    information = np.zeros((order, order, WIDTH))
-    work[:] = 0.0
+    work, information = np.zeros((order, _FIELDS, WIDTH)), np.zeros((order, order, WIDTH))
     for n in range(len(gaps) - 1, -1, -1):
         row = n * (order + 3)
         precision, ones_error = load(trace, row + order), load(trace, row + order + 2)
@@ -161,7 +162,7 @@ def smooth(
 
         for i in range(order):
             at = i * _FIELDS
-            decay = exp2(load(rates, i) * (-_LOG2_E * gaps[n]))
+            decay = _decay(load(rates, i), gaps[n])
             store(work, at + _DECAY, decay)
             store(work, at + _DATA, decay * (load(work, at + _DATA) + data_weight))
             store(work, at + _ONES, decay * (load(work, at + _ONES) + ones_weight))

@@ -10,9 +10,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, models, overload, register_model
+from numpy.polynomial import Chebyshev, Polynomial
 
 WIDTH = 8
 
@@ -143,19 +145,23 @@ def sqrt(x: Lanes) -> Lanes:
 # Adding this rounds a double to a whole number and leaves that number in its low bits.
 _ROUNDER = 1.5 * 2.0**_MANTISSA_BITS
 _LN2 = math.log(2)
-_EXP_SERIES = tuple(_LN2**n / math.factorial(n) for n in range(10))
+# (2ʳ − 1)/r on −½ < r < ½, interpolated at Chebyshev points.
+_EXP_SERIES = tuple(
+    Chebyshev.interpolate(lambda r: np.expm1(_LN2 * r) / r, 5, (-0.5, 0.5))
+    .convert(kind=Polynomial)
+    .coef.tolist()
+)
 
 
 @inlined
 def exp2(x: Lanes) -> Lanes:
-    """2ˣ to one part in 10¹¹, and far better near 0. Below 2⁻²⁰⁰ it stays there, clear of denormals."""
+    """2ˣ, and so too 2ˣ − 1, to two parts in 10⁸. Below 2⁻²⁰⁰ it stays there, clear of denormals."""
     x = maximum(x, -200.0)
     shifted = x + _ROUNDER
     r = x - (shifted - _ROUNDER)
     c, r2 = _EXP_SERIES, r * r
-    even = (((c[8] * r2 + c[6]) * r2 + c[4]) * r2 + c[2]) * r2 + c[0]
-    odd = (((c[9] * r2 + c[7]) * r2 + c[5]) * r2 + c[3]) * r2 + c[1]
-    return _times_power_of_two(odd * r + even, shifted)
+    series = (c[5] * r + c[4]) * (r2 * r2) + ((c[3] * r + c[2]) * r2 + (c[1] * r + c[0]))
+    return _times_power_of_two(series * r + 1.0, shifted)
 
 
 @inlined

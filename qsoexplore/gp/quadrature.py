@@ -194,7 +194,7 @@ def _diagonalise(diagonal: Array, coupling: Array, first: Array, order: int) -> 
     for low in range(order - 1):
         for _ in range(40):
             link = load(coupling, low)
-            if not any_greater(link * link, 1e-20):
+            if not any_greater(link * link, 1e-16):
                 break
             half = 0.5 * (load(diagonal, low + 1) - load(diagonal, low))
             shift = load(diagonal, low) - link * link / (

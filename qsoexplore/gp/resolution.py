@@ -6,9 +6,8 @@ import numpy as np
 
 from qsoexplore.lightcurve import Array
 
-# The error allowed in the PSD, divided by the sensitivity of ln L to it. The bound is cautious:
-# the error in ln L comes out at about a twentieth of this.
-TOLERANCE = 0.03
+# The error allowed in ln L at each probe frequency. On real curves the largest error comes out near this.
+TOLERANCE = 0.003
 _PROBE_SPACING = 1.3  # in ln ω
 
 
@@ -27,7 +26,7 @@ class Resolution(NamedTuple):
     floor: float  # 2π times a low estimate of the PSD of the measurement noise
 
 
-def resolution(time: Array, err: Array) -> Resolution:
+def resolution(time: Array, err: Array, tolerance: float = TOLERANCE) -> Resolution:
     """The resolution of sorted times (days) whose smallest errors are among `err` (mag)."""
     gaps = np.sort(np.diff(time))
     gaps = gaps[gaps > 0] if gaps.any() else np.ones(1)
@@ -39,4 +38,4 @@ def resolution(time: Array, err: Array) -> Resolution:
     residues = (fast - slow) / (frequencies * np.hypot(frequencies, fast))
     poles = np.log((1j * frequencies + slow) / (1j * frequencies + fast))
     floor = float(err.min() ** 2 * gaps[len(gaps) // 10])
-    return Resolution(slow, fast, frequencies, poles, TOLERANCE / sensitivity / residues, floor)
+    return Resolution(slow, fast, frequencies, poles, tolerance / sensitivity / residues, floor)

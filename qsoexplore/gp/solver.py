@@ -6,9 +6,13 @@ import numpy as np
 
 from qsoexplore.gp import kalman
 from qsoexplore.gp.quadrature import compress
-from qsoexplore.gp.resolution import resolution
+from qsoexplore.gp.resolution import TOLERANCE, resolution
 from qsoexplore.gp.terms import Terms
 from qsoexplore.lightcurve import Array, LightCurve
+
+# Once it has freed a block this large, glibc stops handing each batch's work arrays back to the
+# system, which would cost a sixth of a fit in page faults.
+np.empty(2**21)
 
 
 class Normal(NamedTuple):
@@ -19,15 +23,18 @@ class Normal(NamedTuple):
 
 
 class Solver:
-    """Likelihood, prediction and residuals of a curve, with its mean magnitude integrated out."""
+    """Likelihood, prediction and residuals of a curve, with its mean magnitude integrated out.
 
-    def __init__(self, curve: LightCurve) -> None:
+    `tolerance` is about the largest error in ln L, within 30 of its peak.
+    """
+
+    def __init__(self, curve: LightCurve, tolerance: float = TOLERANCE) -> None:
         self._curve = curve
         self._noise = np.clip(curve.err**2, *kalman.NOISE_RANGE)
         self._centre = float(np.average(curve.mag, weights=1 / self._noise))
         self._data = curve.mag - self._centre
         self._gaps = _gaps(curve.time)
-        self._resolution = resolution(curve.time, curve.err)
+        self._resolution = resolution(curve.time, curve.err, tolerance)
 
     def log_likelihood(self, terms: Terms) -> Array:
         """ln L of each process: (n,)."""

@@ -73,15 +73,14 @@ class _RecordedStretch(emcee.moves.StretchMove):
 
 def tuned(curve: LightCurve, model: Model, rng: np.random.Generator) -> Iterator[Sweep]:
     """A few pilot rounds, then independence sampling without end."""
-    target = Target(curve, model)
-    for found in pilot.rounds(target, rng):
+    for found in pilot.rounds(Target(curve, model, pilot.TOLERANCE), rng):
         picked = pilot.resample(found.weights, TUNED_WALKERS, rng)
         tried = found.draws.thetas[:TUNED_WALKERS]
         survived = np.bincount(picked, minlength=TUNED_WALKERS)[:TUNED_WALKERS] > 0
         yield Sweep(found.draws.thetas[picked], tried, survived, pilot.DRAWS, is_pilot=True)
     log_density = found.draws.log_density[picked]
     log_weights = log_density - found.proposal.log_density(found.points.take(picked, axis=1))
-    move = _Independence(target, found.proposal, rng)
+    move = _Independence(Target(curve, model), found.proposal, rng)
     for state in _run(emcee.State(found.draws.thetas[picked], log_density, log_weights), move, None, rng):
         yield Sweep(
             state.coords, move.proposed.coords, move.accepted, TUNED_WALKERS, False, move.proposed.blobs

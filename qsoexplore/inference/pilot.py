@@ -12,6 +12,7 @@ from qsoexplore.lightcurve import Array
 DRAWS = 1024
 COMPONENTS = 10
 MAX_ROUNDS = 40
+TOLERANCE = 0.3  # in ln L; the pilot only shapes the proposal, so a rough likelihood will do
 _FEWEST_EFFECTIVE = 100  # weights are tempered until they are worth this many points
 _ENOUGH_EFFECTIVE = 300
 # Shares of each proposal kept for regions that the fitted mixture may have missed, such as a second mode.
@@ -29,7 +30,7 @@ def rounds(target: Target, rng: np.random.Generator) -> Iterator[Round]:
     """Rounds of draws, each from a proposal fitted to the ones before, until that is good or stops improving."""
     proposal, fitted = _first_guess(target), None
     pool: list[tuple[Array, Array]] = []
-    for index in range(MAX_ROUNDS):
+    for _ in range(MAX_ROUNDS):
         points = proposal.draw(DRAWS, rng)
         draws = target.evaluate(points)
         weights, effective = _tempered(draws.log_density - proposal.log_density(points))
@@ -39,7 +40,7 @@ def rounds(target: Target, rng: np.random.Generator) -> Iterator[Round]:
         if fitted is None or len(pool) == 1:
             fitted = _scatter(used, used_weights, rng).refit(used, used_weights, 6)
         fitted = fitted.refit(used, used_weights, 4)
-        done = len(pool) >= 2 and effective >= _ENOUGH_EFFECTIVE or len(pool) >= 6
+        done = (len(pool) >= 2 and effective >= _ENOUGH_EFFECTIVE) or len(pool) >= 6
         proposal = fitted.blend(_safety_net(used, used_weights, target), _GUARDING if done else _EXPLORING)
         yield Round(points, draws, weights, proposal)
         if done:

@@ -26,9 +26,9 @@ class Target:
     them along a thin, bent ridge. The other coordinates are unit normal under a flat prior.
     """
 
-    def __init__(self, curve: LightCurve, model: Model) -> None:
+    def __init__(self, curve: LightCurve, model: Model, tolerance: float = gp.TOLERANCE) -> None:
         self.curve, self.model = curve, model
-        self._solver = gp.Solver(curve)
+        self._solver = gp.Solver(curve, tolerance)
         self._lag = float(np.sqrt(np.median(curve.gaps) * curve.baseline))
         self.amplitude_span = float(np.ptp(model.bounds(curve)[0]))
         self._log_scale = np.log(self.amplitude_span) + 0.5 * np.log(2 * np.pi) * (len(model.parameters) - 1)
