@@ -18,7 +18,7 @@ class Row:
     quantity: str
     paper: float | None
     ours: float | None
-    extra: Mapping[str, float] = field(default_factory=dict)  # further columns, such as "ours_error"
+    extra: Mapping[str, float | None] = field(default_factory=dict)  # further columns, such as "ours_error"
 
     def record(self) -> dict[str, Any]:
         """Plain values for JSON, with None for what is not known."""
@@ -37,11 +37,12 @@ class Reproduction:
 
 @dataclass(frozen=True)
 class Options:
-    """None leaves the survey or the number of trials to the paper's module. `full` lifts its subsamples."""
+    """What is left unset is up to the paper's module. `full` lifts its subsamples."""
 
     survey: str | None = None
     trials: int | None = None
     full: bool = False
+    ratios: Sequence[float] = ()
     seed: int = 0
     workers: int | None = None
     progress: Progress = silent

@@ -44,3 +44,12 @@ def stratified_folds(quasar: Mask, folds: int, rng: np.random.Generator) -> NDAr
     fold = np.empty(len(quasar), np.int64)
     fold[shuffled[np.argsort(quasar[shuffled], kind="stable")]] = np.arange(len(quasar)) % folds
     return fold
+
+
+def subsample(labels: pd.Series, per_class: int | None, seed: int = 0) -> pd.Series:
+    """The labels of at most `per_class` random quasars and as many stars. A larger sample holds a smaller."""
+    known = labels[labels.isin([QSO, STAR])]
+    if per_class is None:
+        return known
+    shuffled = known.iloc[np.random.default_rng(seed).permutation(len(known))]
+    return known[known.index.isin(shuffled.groupby(shuffled, observed=True).head(per_class).index)]
