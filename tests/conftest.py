@@ -23,3 +23,10 @@ def real_data():
     if not folder:
         pytest.skip("set QSOEXPLORE_TEST_DATA to the folder of real data (see docs/development.md)")
     return Path(folder).resolve()
+
+
+def pytest_sessionfinish(session):
+    """In CI a skipped test fails the run."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
