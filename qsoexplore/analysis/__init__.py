@@ -1,0 +1,1 @@
+"""Survey-level jobs shared by the command line, the dashboard and `reproduce`."""
