@@ -57,7 +57,9 @@ def examine(curve: LightCurve, masked: Iterable[int] = (), white: bool = False) 
     suspects = replace(suspects, epochs=tuple(places[list(suspects.epochs)].tolist()))
     spectrum = periodogram(kept)
     period = best_period(kept, spectrum)
-    return Evidence(curve, left_out, original, posterior, noisy, residuals, suspects, period, _envelope(*spectrum))
+    return Evidence(
+        curve, left_out, original, posterior, noisy, residuals, suspects, period, _envelope(*spectrum)
+    )
 
 
 def white_noise(noisy: Posterior) -> float:

@@ -112,7 +112,9 @@ class ReviewStore:
         """
         text, replacing = _one_line(text, MAX_NOTE, "note"), " ".join(replacing.split())
         with self._editing(object_id) as database:
-            (stored,) = database.execute("SELECT note FROM reviews WHERE object_id = ?", (object_id,)).fetchone()
+            (stored,) = database.execute(
+                "SELECT note FROM reviews WHERE object_id = ?", (object_id,)
+            ).fetchone()
             others = [part for part in stored.split(" // ") if part not in replacing.split(" // ")]
             note = " // ".join(filter(None, [*(part for part in others if not _holds(text, part)), text]))
             database.execute("UPDATE reviews SET note = ? WHERE object_id = ?", (note, object_id))

@@ -25,7 +25,7 @@ class Suspects:
 
 
 def threshold(epochs: int) -> float:
-    """The residual that makes an epoch suspect. It rises above 3.5σ for curves so long that noise gets there."""
+    """The residual that makes an epoch suspect: 3.5σ, or more in a curve so long that noise gets there."""
     return max(SIGMAS, NormalDist().inv_cdf(1 - _FALSE_ALARMS / 2 / max(epochs, 1)))
 
 

@@ -1,0 +1,1 @@
+"""The plots, thumbnails and report of a review."""
