@@ -55,6 +55,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except OSError as error:
         problem = f"{error}. Check the path, its permissions and the free space, then run the command again."
     except typer.TyperException as error:
-        problem = f"{error.format_message()} Add --help to see the choices."
+        problem = f"{error.format_message().rstrip('.')} (--help lists the choices)"
     note("Error: " + " ".join(problem.split()))
     return USER_ERROR_STATUS

@@ -5,6 +5,7 @@ import math
 import re
 import sys
 import time
+from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import timedelta
@@ -33,6 +34,7 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print the results as J
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _LOG_SECONDS = 10  # between progress lines, when standard error is not a terminal
+_PACE_MARKS = 30  # a second or more apart
 
 
 def plain(text: object) -> str:
@@ -96,16 +98,21 @@ def print_table(table: "pd.DataFrame", title: str = "", *, number_format: str = 
 
 
 class _Pace:
-    """The rate of one task, counted from its first report so that resumed work does not inflate it."""
+    """One task's recent rate, which neither resumed work nor a slow start distorts."""
 
     def __init__(self, done: int) -> None:
-        self.started, self.first = time.monotonic(), done
+        self.first = done
+        self._marks = deque([(time.monotonic(), done)], maxlen=_PACE_MARKS)
 
     def describe(self, done: int, total: int) -> str:
         count = f"{done:,}/{total:,}" if total else f"{done:,}" if done else ""
         if done <= self.first:
             return count
-        rate = (done - self.first) / max(time.monotonic() - self.started, 1e-6)
+        now = time.monotonic()
+        if now - self._marks[-1][0] >= 1 and done > self._marks[-1][1]:
+            self._marks.append((now, done))
+        then, before = self._marks[0]
+        rate = max(done - before, 1) / max(now - then, 1e-6)
         left = f", {timedelta(seconds=round((total - done) / rate))} left" if total > done else ""
         return f"{count}, {rate:,.{1 if rate >= 1 else 3}f}/s{left}"
 

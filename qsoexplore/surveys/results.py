@@ -101,7 +101,9 @@ class Results:
     def _write(self, part: pa.Table) -> None:
         path = self.folder / f"part-{uuid.uuid4().hex}.parquet"
         with files.replacing(path) as draft:
-            pq.write_table(part, draft, compression="zstd", use_dictionary=False, write_page_checksum=True)
+            floats = [field.name for field in part.schema if field.type == pa.float64()]
+            options = {"use_dictionary": False, "use_byte_stream_split": floats, "write_page_checksum": True}
+            pq.write_table(part, draft, compression="zstd", **options)
         self._parts[path] = part
 
 

@@ -51,7 +51,7 @@ def compile_solver(progress: Progress) -> None:
     from qsoexplore.inference import warm_up
 
     if not warm_up.is_compiled():
-        progress("Compiling the solver, which is needed only once and takes up to a minute", 0, 0)
+        progress("Compiling the solver, needed only once", 0, 0)
         warm_up.warm_up()
 
 
