@@ -63,10 +63,9 @@ def import_(
         )
     for line in report.lines():
         say(line)
+    bands = ", ".join(survey.bands)
     classes = ", ".join(f"{count:,} {label}" for label, count in labels.items())
-    say(
-        f"Made {survey.name}: {len(survey):,} objects ({classes}), {survey.epochs:,} epochs in {', '.join(survey.bands)}"
-    )
+    say(f"Made {survey.name}: {len(survey):,} objects ({classes}), {survey.epochs:,} epochs in {bands}")
     say(f"Next: qsoexplore app {survey.name}")
 
 

@@ -25,7 +25,7 @@ _OPTIONS = {
 def with_read_options(
     *, without: tuple[str, ...] = ()
 ) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command the readers' options. It gets those that were used as a dict, in its `reading` parameter."""
+    """Give a command the readers' options. Its `reading` parameter gets a dict of those that were used."""
     added = [
         inspect.Parameter(
             name,

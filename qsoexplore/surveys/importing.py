@@ -1,13 +1,12 @@
 """Make a survey from a user's long tables, folders and archives of light curves."""
 
-import hashlib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
@@ -15,15 +14,15 @@ from qsoexplore.errors import UserError
 from qsoexplore.progress import Progress, silent
 from qsoexplore.surveys import catalogues
 from qsoexplore.surveys.readers import Question, ReadOptions, archives, limits
-from qsoexplore.surveys.readers.files import parse_table
+from qsoexplore.surveys.readers.many import Copy, File, Read, Unread, read_files
 from qsoexplore.surveys.readers.options import Absent, NoEpochs
-from qsoexplore.surveys.readers.photometry import Account, read_photometry
+from qsoexplore.surveys.readers.photometry import Account
+from qsoexplore.surveys.readers.table import stem
 from qsoexplore.surveys.store import SurveyInfo, create_survey, destination
 from qsoexplore.surveys.survey import Survey
 
 UNNAMED_BAND = "unknown"
 MATCH_RADIUS = 1.5  # arcsec
-FILES_BEFORE_WORKERS = 200  # fewer are read in less time than worker processes take to start
 _HIDDEN = re.compile(r"(^|/)(\.[^/.]|__MACOSX/)")
 _NOT_A_CURVE = re.compile(
     r"(?i)(readme|licen[cs]e|thumbs\.db)[^/]*$|\.(md|pdf|png|jpe?g|svg|py|ipynb|sh|log)$"
@@ -40,10 +39,10 @@ class ImportReport:
     skipped: dict[str, str] = field(default_factory=dict)  # files, with the reason
     notes: list[str] = field(default_factory=list)
 
-    def add(self, account: Account) -> None:
-        self.files += 1
+    def add(self, account: Account, files: int) -> None:
+        self.files += files
         self.rows += account.rows
-        self.sources[account.source] += 1
+        self.sources[account.source] += files
         self.columns = self.columns or account.columns
         self.dropped.update(account.dropped)
         self.notes += [note for note in account.notes if note not in self.notes and len(self.notes) < 10]
@@ -55,19 +54,6 @@ class ImportReport:
         return lines + [f"Skipped {len(self.skipped) - 10:,} more; --json lists them."] * (
             len(self.skipped) > 10
         )
-
-
-class _File(NamedTuple):
-    name: str
-    content: bytes
-
-
-class _Read(NamedTuple):
-    epochs: pd.DataFrame
-    account: Account
-    places: dict[str, tuple[float, float]]
-    named_by_file: list[str]  # the bands of a file that has no IDs inside
-    digest: bytes
 
 
 def import_survey(
@@ -111,7 +97,7 @@ def import_survey(
             report.notes.append(summary)
         return places.drop(columns=["ra", "dec"]) if places["ra"].isna().all() else places
 
-    photometry = collected.photometry(_read_all(files, options), options, skip_unreadable)
+    photometry = collected.photometry(read_files(files, options), options, skip_unreadable)
     survey = create_survey(
         name, joined, photometry, SurveyInfo(title), overwrite=overwrite, progress=progress
     )
@@ -120,7 +106,7 @@ def import_survey(
 
 def _files(
     paths: Sequence[str | Path], objects: str | None, report: ImportReport, progress: Progress
-) -> Iterator[_File]:
+) -> Iterator[File]:
     def wanted(name: str) -> bool:
         if _HIDDEN.search(name) or name.rpartition("/")[2] == objects:
             return False
@@ -132,9 +118,11 @@ def _files(
     for path in (Path(path).expanduser() for path in paths):
         if path.is_dir():
             inside = {
-                file: file.relative_to(path).as_posix() for file in sorted(path.rglob("*")) if file.is_file()
+                file: f"{path.resolve().name.lstrip('.')}/{file.relative_to(path).as_posix()}"
+                for file in sorted(path.rglob("*"))
+                if file.is_file()
             }
-            found |= {file.absolute(): f"{path.name}/{name}" for file, name in inside.items() if wanted(name)}
+            found |= {file.absolute(): name for file, name in inside.items() if wanted(name)}
         elif path.is_file():
             found[path.absolute()] = str(path)
         else:
@@ -143,52 +131,11 @@ def _files(
         progress("Reading files", done, len(found))
         if archives.is_archive(path):
             yield from (
-                _File(name, content) for name, content in archives.members(path, progress) if wanted(name)
+                File(name, content) for name, content in archives.members(path, progress) if wanted(name)
             )
         else:
             limits.check_size(label, path.stat().st_size, limits.MAX_TABLE_BYTES)
-            yield _File(label, path.read_bytes())
-
-
-def _read(file: _File, options: ReadOptions) -> tuple[str, _Read | UserError]:
-    try:
-        table = parse_table(file.name, file.content, text_columns=[options.id_column or "id"])
-        epochs, account = read_photometry(table, options, one_curve=False)
-    except UserError as error:
-        return file.name, error
-    bands = list(epochs["band"].unique())
-    if bands == [""]:
-        epochs["band"], bands = UNNAMED_BAND, [UNNAMED_BAND]
-    if anonymous := epochs["object_id"].iloc[0] == "":
-        epochs["object_id"] = account.file_id
-    firsts = epochs.groupby("object_id", sort=False)[["ra", "dec"]].quantile(0.5, interpolation="lower")
-    places = dict(zip(firsts.index, map(tuple, firsts.to_numpy()), strict=True))
-    digest = hashlib.sha256(file.content).digest()
-    return file.name, _Read(epochs, account, places, bands if anonymous else [], digest)
-
-
-def _read_all(files: Iterator[_File], options: ReadOptions) -> Iterator[tuple[str, _Read | UserError]]:
-    for file in islice(files, FILES_BEFORE_WORKERS):
-        yield _read(file, options)
-    if (following := next(files, None)) is None:
-        return
-    from joblib import Parallel, delayed
-
-    files = chain([following], files)
-    with Parallel(n_jobs=-1) as parallel:
-        while batch := _some(files):
-            yield from parallel(delayed(_read)(file, options) for file in batch)
-
-
-def _some(files: Iterator[_File]) -> list[_File]:
-    """The next files, as many as are comfortable to hold in memory."""
-    batch, size = [], 0
-    for file in files:
-        batch.append(file)
-        size += len(file.content)
-        if len(batch) == FILES_BEFORE_WORKERS or size > 200 * limits.MEGABYTE:
-            break
-    return batch
+            yield File(label, path.read_bytes())
 
 
 class _Collection:
@@ -196,50 +143,49 @@ class _Collection:
 
     def __init__(self, report: ImportReport) -> None:
         self.report = report
-        self.places: dict[str, tuple[float, float]] = {}
+        self.places: dict[str, list[float]] = {}
         self.aliases: dict[str, str] = {}
-        self._claims: dict[object, str] = {}  # the file that each curve or content came from
+        self._files: dict[tuple[str, str], str] = {}  # of the curves that are named after theirs
 
     def photometry(
-        self, results: Iterator[tuple[str, _Read | UserError]], options: ReadOptions, skip_unreadable: bool
+        self, results: Iterator[Read | Unread], options: ReadOptions, skip_unreadable: bool
     ) -> Iterator[pd.DataFrame]:
-        first_error, held = None, []
-        for name, result in results:
-            if isinstance(result, UserError):
-                if not (skip_unreadable or isinstance(result, Absent | NoEpochs)):
-                    raise _naming(name, result)
-                first_error = first_error or result
-                self.report.skipped[name] = getattr(result, "problem", str(result))
-            elif self._admit(name, result, options):
-                held.append(result.epochs)
-                if len(held) == 100 or len(result.epochs) > 10_000:
-                    yield pd.concat(held)
-                    held = []
+        first_error = None
+        for result in results:
+            if isinstance(result, Read):
+                yield self._admit(result)
+            elif skip_unreadable or isinstance(result.error, Absent | NoEpochs | Copy):
+                first_error = first_error or result.error
+                self.report.skipped[result.name] = getattr(result.error, "problem", str(result.error))
+            else:
+                raise _naming(*result)
+            if options.reference_mag is not None and self.report.files > 1:
+                raise UserError("One reference magnitude cannot serve several files; import them one by one.")
         if not self.report.files:
             raise first_error or UserError("There is no light curve in these paths; check them.")
-        yield from [pd.concat(held)] if held else []
 
-    def _admit(self, name: str, result: _Read, options: ReadOptions) -> bool:
-        file_id = result.account.file_id
-        if not result.named_by_file and result.digest in self._claims:
-            self.report.skipped[name] = f"it is a copy of {self._claims[result.digest]}."
-            return False
-        self._claims[result.digest] = name
-        for band in result.named_by_file:
-            if (file_id, band) in self._claims:
+    def _admit(self, read: Read) -> pd.DataFrame:
+        epochs = read.epochs.assign(band=read.epochs["band"].replace("", UNNAMED_BAND))
+        names = {stem(name): name for name in read.names}
+        curves = epochs[["file", "object_id", "band"]].drop_duplicates().to_numpy()
+        objects_of = defaultdict(set)
+        for file, object_id, band in curves:
+            objects_of[file].add(object_id)
+            if read.named_by_file and (other := self._files.get((object_id, band))):
                 raise UserError(
-                    f"{self._claims[file_id, band]} and {name} would both be object {file_id!r} in band {band}; "
-                    "rename one, or give them a column of bands or IDs."
+                    f"{other} and {names[file]} would both be object {object_id!r} in band {band}; rename "
+                    "one, or give them a column of bands or IDs."
                 )
-            self._claims[file_id, band] = name
-        if options.reference_mag is not None and self.report.files:
-            raise UserError("One reference magnitude cannot serve several files; import them one by one.")
-        self.report.add(result.account)
-        self.places |= result.places
-        self.aliases |= result.account.merged
-        if len(result.places) == 1:
-            self.aliases |= dict.fromkeys([file_id, name.rpartition("/")[2]], *result.places)
-        return True
+        if read.named_by_file:
+            self._files |= {(object_id, band): names[file] for file, object_id, band in curves}
+        for file, ids in objects_of.items():
+            if len(ids) == 1:
+                self.aliases |= dict.fromkeys([file, Path(names[file]).name], *ids)
+        self.aliases |= read.account.merged
+        places = epochs.groupby("object_id")[["ra", "dec"]].quantile(0.5, interpolation="lower")
+        self.places |= dict(zip(places.index, places.to_numpy().tolist(), strict=True))
+        self.report.add(read.account, len(read.names))
+        return epochs
 
 
 def _naming(name: str, error: UserError) -> UserError:

@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from itertools import chain
 
 import pandas as pd
 
 from qsoexplore.errors import UserError
 from qsoexplore.surveys.readers.options import NONE, QUANTITIES, Question, ReadOptions
-from qsoexplore.surveys.readers.source import PLAIN, Source
-from qsoexplore.surveys.readers.table import Table, as_text, find, key
+from qsoexplore.surveys.readers.source import Source
+from qsoexplore.surveys.readers.table import ID_NAMES, Table, as_text, key
 
 _ANY_ERROR = "err error errors e sigma sig unc uncertainty yerr dy"
 _NOT_A_GROUPING = re.compile(
@@ -42,6 +43,9 @@ def choose_columns(table: Table, source: Source, options: ReadOptions, band: str
     usual = numeric if not table.named and len(numeric) == 3 else [None] * 3
 
     time = _given(table, options, "time_column") or table.find(source.time, band) or usual[0]
+    time = time or next(
+        (column for name, column in table.keys.items() if re.match("[a-z]{0,2}jd", name)), None
+    )
     time = time or _ask(table, "the time", "time_column")
     kinds = (
         [source.flux, source.mag] if options.quantity in ("flux", "difference") else [source.mag, source.flux]
@@ -60,8 +64,10 @@ def choose_columns(table: Table, source: Source, options: ReadOptions, band: str
 
     band_column = _given(table, options, "band_column") or (None if band else table.find(source.band))
     id_column = _given(table, options, "id_column") or _id_column(table, source)
-    if source is PLAIN and not (band_column and id_column):
-        _refuse_hidden_groups(table, band_column, id_column, {time, value, error})
+    known_band = band_column or band or source.only_band
+    if not known_band or (source.generic and not id_column):
+        used = {time, value, error, table.find(source.band), table.find(source.object_id)}
+        _refuse_hidden_groups(table, source, known_band, used | {band_column, id_column})
     band_column, id_column = (None if column == NONE else column for column in (band_column, id_column))
     return Columns(time, value, error, bool(ratio), quantity, band_column, id_column)
 
@@ -128,20 +134,27 @@ def _error_of(table: Table, source: Source, value: str, quantity: str | None, ba
 
 
 def _id_column(table: Table, source: Source) -> str | None:
-    column = table.find(source.object_id)
-    if column and key(column) == "id" and len(table.frame) > 2:
-        steps = pd.to_numeric(table.frame[column].head(1000), errors="coerce").diff()[1:]
-        if (steps == 1).all() and table.frame[column].is_unique:  # it only counts the rows
-            return find(table.frame.columns.drop(column), source.object_id)
-    return column
+    """The first likely column whose values repeat. One whose values never do may only number the rows."""
+    named = dict.fromkeys(filter(None, map(table.find, f"{source.object_id} {ID_NAMES}".split())))
+    if len(named) < 2 and key(next(iter(named), "")) != "id":
+        return next(iter(named), None)
+    repeating = (column for column in named if not table.frame[column].astype(str).is_unique)
+    return next(chain(repeating, (column for column in named if not _counts_rows(table.frame[column]))), None)
 
 
-def _refuse_hidden_groups(table: Table, band: str | None, object_id: str | None, used: set[str]) -> None:
+def _counts_rows(cells: pd.Series) -> bool:
+    steps = pd.to_numeric(cells.astype(str), errors="coerce").diff()[1:]
+    return key(cells.name) == "id" and len(steps) > 1 and bool((steps > 0).all())
+
+
+def _refuse_hidden_groups(table: Table, source: Source, band: str | None, used: set[str | None]) -> None:
     """Ask about any column that might tell bands or objects apart under a name we do not know."""
     groups = {}
-    for column in table.frame.columns.difference([*used, band or "", object_id or ""], sort=False):
+    for column in (column for column in table.frame if column not in used):
         cells, name = table.frame[column], key(column)
-        suggestive = re.search(r"band|filt|wave|obj|source|star|target|(id|name)$", name)
+        suggestive = re.search("band|filt|wave", name) or (
+            source.generic and cells.dtype.kind != "f" and re.search("obj|source|star|target|id$", name)
+        )
         possible = suggestive or cells.dtype.kind in "OU" or (not table.named and cells.dtype.kind == "i")
         if possible and not _NOT_A_GROUPING.search(name.replace("obj", "")):
             values = as_text(cells).categories

@@ -7,6 +7,7 @@ from qsoexplore.lightcurve import LightCurve
 from qsoexplore.surveys.readers.files import open_table
 from qsoexplore.surveys.readers.options import ReadOptions
 from qsoexplore.surveys.readers.photometry import Account, read_photometry
+from qsoexplore.surveys.readers.table import stem
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ def read(source: Any, options: ReadOptions | None = None) -> Reading:
         epochs["mjd"],
         epochs["mag"],
         epochs["err"],
-        name=epochs["object_id"].iloc[0] or account.file_id,
+        name=epochs["object_id"].iloc[0] or stem(table.name).removeprefix(account.file_prefix),
         band=epochs["band"].iloc[0],
         dropped=sum(account.dropped.values()),
     )

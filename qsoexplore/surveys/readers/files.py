@@ -19,7 +19,7 @@ from qsoexplore.surveys.readers.table import ID_NAMES, Table, as_text, key
 from qsoexplore.surveys.readers.text import read_text
 
 _REFUSED = {
-    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "is a spreadsheet or a zip archive; save it as CSV, or import the archive",
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "is a spreadsheet or an archive; save it as CSV, or import it",
     rb"(?s).{257}ustar": "is a tar archive; import it as a survey, or unpack it",
     rb"\s*<": "is a web page or XML other than a VOTable; download the data itself",
     rb"\s*(\{|\[\s*[\[{])": "is JSON; save it as CSV",
@@ -81,6 +81,10 @@ def parse_table(
         raise UserError(f"{name} is damaged or is not a table ({cause}); mend it or get it again.") from error
 
 
+def plain_lines(content: bytes) -> bytes:
+    return content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
 def _unpack(name: str, content: bytes, limit: int) -> bytes:
     if not content.startswith(b"\x1f\x8b"):
         return content
@@ -94,7 +98,7 @@ def _parse(name: str, content: bytes, text_columns: Collection[str], limit: int)
         return _fits(name, content)
     if content.startswith(b"PAR1"):
         return _parquet(name, content, limit)
-    content = content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    content = plain_lines(content)
     head = content[:4000].lstrip()
     if head.startswith(b"<") and b"VOTABLE" in head:
         return _votable(name, content)

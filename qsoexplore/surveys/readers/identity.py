@@ -7,7 +7,7 @@ import pandas as pd
 
 from qsoexplore.lightcurve import Array
 from qsoexplore.surveys.readers.options import NONE, Absent, Question, ReadOptions
-from qsoexplore.surveys.readers.source import PLAIN, Source
+from qsoexplore.surveys.readers.source import Source
 
 ARCSEC = np.radians(1 / 3600)
 ANONYMOUS_WITHIN = 3.0  # arcsec: rows without IDs are one object if their positions are this close
@@ -38,7 +38,8 @@ def identify(rows: pd.DataFrame, source: Source, options: ReadOptions) -> tuple[
     ids = placed["object_id"].unique()
     if len(ids) == 1 and ids[0] == "" and options.id_column != NONE:
         return _name_by_place(rows, placed), {}
-    if len(ids) < 2 or not source.same_within:
+    # Without a column of bands, different IDs may be all that keeps the bands apart.
+    if len(ids) < 2 or not source.same_within or placed["band"].iloc[0] == "":
         return rows, {}
     places = placed.groupby("object_id")[["ra", "dec"]].quantile(0.5, interpolation="lower")
     groups = pd.Series(_friends(unit_vectors(places), source.same_within), index=places.index)
@@ -48,7 +49,9 @@ def identify(rows: pd.DataFrame, source: Source, options: ReadOptions) -> tuple[
     groups = groups[~groups.isin(exposures.loc[exposures.duplicated(), "object_id"])]
     firsts = groups.index.to_series().groupby(groups).transform("first")
     merged = firsts[firsts != firsts.index].to_dict()
-    return rows.assign(object_id=rows["object_id"].map(merged).fillna(rows["object_id"])), merged
+    if not merged:
+        return rows, {}
+    return rows.assign(object_id=rows["object_id"].map(lambda name: merged.get(name, name))), merged
 
 
 def _name_by_place(rows: pd.DataFrame, placed: pd.DataFrame) -> pd.DataFrame:
@@ -75,7 +78,7 @@ def select(
         if len(choices) > 1:
             problem = f"{name} holds {len(choices):,} {plural}, which are not merged"
             problem += (
-                f" (unless the {option.split('_')[-1]} column is set to {NONE})." * (source is PLAIN) or "."
+                f" (unless the {option.split('_')[-1]} column is set to {NONE})." * source.generic or "."
             )
             raise Question(problem, option, choices)
         rows = rows[rows[option].isin([*choices, ""])]

@@ -26,7 +26,7 @@ class Account:
     """What was read, and what was dropped for which reason."""
 
     source: str
-    file_id: str  # the object's ID according to the file's name
+    file_prefix: str  # stands before the object's ID in the names of this source's files
     columns: dict[str, str]  # by role: the column's name and what it held
     rows: int  # of the chosen bands and objects
     dropped: dict[str, int]
@@ -119,14 +119,16 @@ def read_photometry(table: Table, options: ReadOptions, *, one_curve: bool) -> t
         remarks.append(f"IDs within {source.same_within:g}″ of each other were taken as one object.")
     account = Account(
         source.title,
-        table.stem.removeprefix(source.file_prefix),
+        source.file_prefix,
         {role: name for role, name in roles.items() if name},
         len(rows) + dropped.total() - int(reasons.notna().sum()),
         dict(+dropped),
         [note for note in (*remarks, source.note) if note],
         merged,
     )
-    epochs = rows.loc[reasons.isna().to_numpy(), ["object_id", "band", "mjd", "mag", "err", "ra", "dec"]]
+    epochs = rows[reasons.isna().to_numpy()].filter(
+        ["object_id", "band", "mjd", "mag", "err", "ra", "dec", "file"]
+    )
     if options.nightly:
         epochs = nightly(epochs)
         account = replace(account, notes=[*account.notes, "Epochs were binned by night."])
@@ -183,6 +185,10 @@ def _extract(
         "dec": numbers(DEC_NAMES) if table.find(DEC_NAMES) else _header_number(table, "DEC_OBJ"),
         "reason": _first_reason(drops),
     }
+    if table.row_files is not None:
+        rows["file"] = pd.array(cells.spread(table.row_files), dtype="str")
+        if ids is None:
+            rows["object_id"] = pd.Series(rows["file"]).str.removeprefix(source.file_prefix)
     return pd.DataFrame(rows), time_kind
 
 
@@ -260,4 +266,8 @@ def nightly(epochs: pd.DataFrame) -> pd.DataFrame:
     nights = weighted.groupby(["object_id", "band", np.floor(epochs["mjd"] - noon).rename("night")])
     sums = nights[["mjd", "mag", "err"]].sum()
     means = sums.div(sums["err"], axis=0).assign(err=sums["err"] ** -0.5)
-    return means.join(nights[["ra", "dec"]].first()).droplevel("night").reset_index()
+    return (
+        means.join(nights[epochs.columns.intersection(["ra", "dec", "file"])].first())
+        .droplevel("night")
+        .reset_index()
+    )

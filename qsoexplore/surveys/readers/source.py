@@ -56,6 +56,7 @@ class Source:
     header: Mapping[str, str] = field(default_factory=dict)  # keywords that must have these values
     layout: Mapping[str, tuple[float, float] | str] = field(default_factory=dict)
     """For files without a header: each column's name with the range of its median, or its possible words."""
+    generic: bool = False  # anyone's file, whose other columns may mean anything
     # Columns
     time: str = (
         "mjd mjdobs obsmjd mjdutc jd jdutc hjd bjd bjdtdb hmjd bmjd btjd bkjd juliandate time t obstime "
@@ -85,6 +86,7 @@ class Source:
 
 PLAIN = Source(
     "plain columns",
+    generic=True,
     cuts=(Cut("upper limit", "upperlimit isupperlimit islimit uplim ul"),),
 )
 

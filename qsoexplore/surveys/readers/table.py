@@ -33,6 +33,11 @@ def find(columns: Iterable[str], names: str) -> str | None:
     return next((keyed[name] for name in map(key, names.split()) if name in keyed), None)
 
 
+def stem(name: str) -> str:
+    """A file's name without its folder and extensions. The '.35' of 'J0104+00.35' is no extension."""
+    return re.sub(r"(\.[A-Za-z]\w{0,6})?(\.gz)?$", "", re.split(r"[/\\]", name)[-1], count=1)
+
+
 @dataclass
 class Table:
     name: str  # of the file, for messages
@@ -43,14 +48,12 @@ class Table:
     named: bool = True  # False if the columns are col1, col2, ... for want of a header
     commented_out: int = 0  # how many of the frame's last rows stood behind a '#'
 
+    opening: bytes | None = None  # of a text file: all that stands before its rows
+    row_files: np.ndarray | None = None  # if it was joined from several files, the stem of each row's
+
     @cached_property
     def keys(self) -> dict[str, str]:
         return {key(column): column for column in reversed(list(self.frame.columns))}
-
-    @property
-    def stem(self) -> str:
-        """The file's name without its folder and extensions. The '.35' of 'J0104+00.35' is no extension."""
-        return re.sub(r"(\.[A-Za-z]\w{0,6})?(\.gz)?$", "", self.name.rpartition("/")[2], count=1)
 
     def find(self, names: str, band: str = "") -> str | None:
         """As `find`, with `band` standing in for each '{}'."""
@@ -65,10 +68,14 @@ class Table:
 def as_text(cells: pd.Series) -> pd.Categorical:
     """Cells as trimmed text, with whole numbers written without a point and blanks missing."""
     if cells.dtype == object:
-        cells = cells.map(lambda cell: cell if pd.api.types.is_scalar(cell) else str(cell))
+        cells = pd.Series(
+            [cell if pd.api.types.is_scalar(cell) else str(cell) for cell in cells], dtype=object
+        )
     codes, values = pd.factorize(cells)
     words = [
-        str(int(value)) if isinstance(value, float) and value.is_integer() else str(value).strip() or None
+        str(int(value))
+        if isinstance(value, float) and value.is_integer()
+        else " ".join(str(value).split()) or None
         for value in values
     ]
     return pd.Categorical(words).take(codes, allow_fill=True)

@@ -67,7 +67,10 @@ def read_text(name: str, content: bytes, text_columns: Collection[str] = ()) -> 
         if key(column) in wanted or any(re.fullmatch(r"0\d+|\d{16,}", cells[n]) for cells in sample)
     ]
     cells = [cell for row in sample for cell in row]
-    comma = any(map(_COMMA_NUMBER.fullmatch, cells)) and not any(map(_POINT_NUMBER.fullmatch, cells))
+    commas, points = (
+        sum(bool(kind.fullmatch(cell)) for cell in cells) for kind in (_COMMA_NUMBER, _POINT_NUMBER)
+    )
+    comma = commas > points
 
     frame = _parse(name, b"\n".join([body, *map(str.encode, hidden)]), separator, names, text, comma)
     if header and not pd.api.types.is_numeric_dtype(frame[names[0]]):
@@ -84,7 +87,13 @@ def read_text(name: str, content: bytes, text_columns: Collection[str] = ()) -> 
         comments="\n".join(lines[:start]),
         named=bool(header),
         commented_out=len(hidden),
+        opening="".join(f"{line}\n" for line in lines[:start]).encode(),
     )
+
+
+def count_rows(body: bytes) -> int:
+    """The lines that are neither blank nor comments."""
+    return len(re.findall(rb"(?m)^[ \t]*\S", _COMMENT.sub(b"", body)))
 
 
 def _opening_lines(content: bytes) -> list[str]:
@@ -118,7 +127,7 @@ def _separator(rows: list[str]) -> tuple[str, int]:
     for separator in ("\t", ";", "|", ",", SPACE):
         cells = [_split(row, separator) for row in rows]
         width = Counter(len(row) for row in reversed(cells)).most_common(1)[0][0]
-        if separator == "\t" and aligned and width != len(words[0]):
+        if separator == "\t" and aligned and (width != len(words[0]) or not all(cells[0][1:])):
             continue  # tabs and spaces mixed to line the columns up
         if separator == "," and len(words[-1]) > 1:
             with_commas = [word for row in words[-5:] for word in row if "," in word]
@@ -203,13 +212,15 @@ def _parse(
             count = len(_split(line.decode().rstrip("\n"), separator))
             if count > len(names) or (spaced and 0 < count < len(names)):
                 raise UserError(
-                    f"Line {number} of {name} has {count} values, not {len(names)}; mend it or start it with #."
+                    f"Line {number} of {name} has {count} values, not {len(names)}; mend or remove it."
                 )
     return frame
 
 
 def _respell(cells: pd.Series, comma: bool) -> pd.Series:
     """Rewrite numbers as Python spells them, and give a column of nothing else as numbers."""
+    # '1,234' follows the rest of the file, but '1,23' and '1234,567' can only have a decimal comma.
+    comma = cells.astype(str).str.contains("," if comma else r",(?!\d{3}(?!\d))\d|\d{4},\d", na=False).any()
     group, point = (r"[.\s'’]", ",") if comma else (r"[,\s'’]", r"\.")
     number = re.compile(
         rf"[<>]?\s*[-+−]?(?:\d{{1,3}}(?:{group}\d{{3}})+|\d*)(?:{point}\d*)?(?:[eEdD][-+]?\d+)?"

@@ -80,13 +80,14 @@ def _answer(given: str | float) -> tuple[float, float]:
 
 
 def _stated(column: str, table: Table, typical: float, usual: float | None) -> tuple[float, float]:
-    """The origin and unit that follow from the column's name and unit, the header, the source or the values."""
+    """The origin and unit according to the column's name, the header, the source or the values."""
     name, unit, header = key(column), table.unit(column).strip(), table.header
     label = f"{column} {unit}".lower()
     scale = _DAYS_IN.get(unit.lower(), 1.0)
-    if offset := re.search(r"(m?)jd\D{0,9}?(\d{5,7}(?:\.\d+)?)", label):
-        if typical < float(offset[2]):
-            return float(offset[2]) + (MJD_ZERO if float(offset[2]) < PLAUSIBLE_MJD[1] else 0), 1.0
+    if (found := re.search(r"jd\D{0,9}?(\d{5,7}(?:\.\d+)?)", label)) and typical < (
+        offset := float(found[1])
+    ):
+        return offset + (MJD_ZERO if offset < PLAUSIBLE_MJD[1] else 0), 1.0  # 'MJD − 50000', 'HJD − 2450000'
     if 2_300_000 < typical < 2_600_000 and scale == 1:
         return 0, 1.0
     plausible = PLAUSIBLE_MJD[0] < typical < PLAUSIBLE_MJD[1]
@@ -134,8 +135,8 @@ def _from_dates(cells: pd.Series) -> Array:
             )
         if len(unread := text[dates.isna() & text.str.contains(r"\d", na=False)]):
             raise UserError(
-                f"Column {cells.name!r} holds {unread.iloc[0][:40]!r}, which is not a date in the order year, "
-                "month, day; write dates as 2021-03-14T06:30 or as MJD."
+                f"Column {cells.name!r} holds {unread.iloc[0][:40]!r}, which is not a date in the order "
+                "year, month, day; write dates as 2021-03-14T06:30 or as MJD."
             )
         cells = dates
     days = (pd.to_datetime(cells, utc=True) - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)

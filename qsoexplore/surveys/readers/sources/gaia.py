@@ -2,6 +2,7 @@
 
 from qsoexplore.surveys.readers.source import Cut, Source
 
+_RATIO = "{}_transit_flux_over_error {}_flux_over_error RF{}"
 _ORIGIN = 2_455_197.5
 _PHOTOMETRY, _VARIABILITY = "rejected by Gaia's photometry", "rejected by Gaia's variability analysis"
 
@@ -18,17 +19,17 @@ SOURCES = [
         signature=(
             "g_transit_time bp_obs_time rp_obs_time TimeG",
             "{}_transit_mag {}_mag",
-            "source_id Source",
+            f"{_RATIO} e_{{}}mag",
         ),
         each_band=("G", "BP", "RP"),
         time="{}_transit_time {}_obs_time Time{}",
         time_origin=_ORIGIN,
         mag="{}_transit_mag {}_mag",
         mag_err="e_{}mag",
-        signal_to_noise="{}_transit_flux_over_error {}_flux_over_error RF{}",
+        signal_to_noise=_RATIO,
         object_id="source_id Source",
         cuts=(
-            Cut(_PHOTOMETRY, "photometry_flag_{}_reject {}rFlag"),
+            Cut(_PHOTOMETRY, "photometry_flag_{}_reject rejected_by_photometry"),
             Cut(_VARIABILITY, "variability_flag_{}_reject {}rVFlag"),
         ),
     ),

@@ -10,6 +10,7 @@ SOURCES = [
         "plain columns, one set a band",
         signature=(_MAG, _ERR),
         without=f"{Source.mag} {Source.flux}",
+        generic=True,
         each_band=tuple("ugrizybvjhk"),
         time=f"mjd_{{}} {{}}_mjd jd_{{}} time_{{}} {Source.time}",
         mag=_MAG,
