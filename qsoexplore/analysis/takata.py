@@ -74,6 +74,9 @@ class TakataStudy:
             return replace(self, good_only=False)
         return self
 
+    def subsampled(self, per_class: int | None) -> "TakataStudy":
+        return replace(self, per_class=per_class)
+
     def fits(self, model: str = "infinite-ou", *, quasars_only: bool = False) -> pd.DataFrame:
         ids = self.labels.index[self.labels == QSO] if quasars_only else self.labels.index
         return self.survey.fits(model, self.band, ids=ids, **self._options)

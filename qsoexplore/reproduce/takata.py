@@ -44,7 +44,7 @@ def run(options: Options) -> Reproduction:
     study = TakataStudy(
         survey, paper_quasars=True, seed=options.seed, workers=options.workers, progress=options.progress
     ).good_if_possible()
-    few = replace(study, per_class=None if options.full else MIXED_PER_CLASS)
+    few = study.subsampled(None if options.full else MIXED_PER_CLASS)
 
     main = study.trials([name for name in FEATURE_SETS if name not in MIXED_SETS], count)
     uncut = replace(study, good_only=False).trials(["Inf4", "Inf3cr"], count)

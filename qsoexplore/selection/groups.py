@@ -21,8 +21,8 @@ GROUPS = {
 MIN_MEMBERS = 10
 MIN_SHARE = 0.002
 
-_SLOW, _FAST = -1.3, -0.3  # log ω_c
-_LOW_ALPHA = -0.7
+_SLOW, _FAST = -1.5, -0.4  # log ω_c
+_BELOW_WHITE_NOISE, _BELOW_BRIDGE = -1.3, -0.9  # α; white noise itself is fitted with α near −1
 
 
 def assign_groups(fits: pd.DataFrame) -> pd.Series:
@@ -32,8 +32,8 @@ def assign_groups(fits: pd.DataFrame) -> pd.Series:
     """
     alpha, rate = fits["alpha"], fits["log_omega_c"]
     regions = {
-        "Group3": (alpha < _LOW_ALPHA) & (rate >= _FAST),
-        "Ext2": (alpha < _LOW_ALPHA) & (rate >= _SLOW),
+        "Group3": (alpha < _BELOW_WHITE_NOISE) & (rate >= _FAST),
+        "Ext2": (alpha < _BELOW_BRIDGE) & (rate < _FAST),
         "Group2": rate >= _FAST,
         "Ext1": rate >= _SLOW,
         "Group1": rate < _SLOW,

@@ -33,13 +33,22 @@ class Protocol:
     needed: int
 
     def split(self, quasar: Mask, seed: int, trial: int) -> tuple[Indices, Indices]:
-        """One trial's training and test objects. The test set is its quasars and then as many stars."""
-        rng = np.random.default_rng([seed, trial])
-        classes = [rng.permutation(np.flatnonzero(members)) for members in (quasar, ~quasar)]
+        """One trial's training and test objects. The test set is its quasars and then as many stars.
+
+        Each trial alone is a plain random split. Successive ones deal their test sets from one shuffle of a
+        class until it runs out, so objects are tested about equally often and means settle sooner.
+        """
+        classes = [np.flatnonzero(quasar), np.flatnonzero(~quasar)]
         scale = min(1, min(map(len, classes)) / self.needed)
-        test = round(self.test * scale)
-        end = None if self.train is None else round((self.test + self.train) * scale)
-        return np.concatenate([c[test:end] for c in classes]), np.concatenate([c[:test] for c in classes])
+        size = round(self.test * scale)
+        wanted = None if self.train is None else round((self.test + self.train) * scale) - size
+        train, test = [], []
+        for kind, members in enumerate(classes):
+            shuffle, hand = divmod(trial, len(members) // size)
+            deck = np.roll(np.random.default_rng([seed, kind, shuffle]).permutation(members), -hand * size)
+            test.append(deck[:size])
+            train.append(np.random.default_rng([seed, kind + 2, trial]).permutation(deck[size:])[:wanted])
+        return np.concatenate(train), np.concatenate(test)
 
 
 TAKATA = Protocol(test=1000, train=None, needed=2141)
@@ -99,7 +108,7 @@ class Experiment:
 
 @dataclass(frozen=True, eq=False)
 class Trials:
-    """An experiment's outcomes, one row a trial. Every rate is on objects held out of that trial's training."""
+    """An experiment's outcomes, one row a trial. Every rate is on that trial's held-out objects."""
 
     experiment: Experiment
     outcomes: Array

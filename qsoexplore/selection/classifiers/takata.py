@@ -22,6 +22,19 @@ FEATURE_SETS: dict[str, Input] = {
 
 MIXED_SETS = tuple(name for name in FEATURE_SETS if name.startswith("KM"))
 
+_MEANINGS = {
+    "alpha": "mixture slope α",
+    "log_omega_low": "slowest rate ω_L",
+    "log_omega_high": "fastest rate ω_H",
+    "log_zeta": "drive ζ",
+    "log_omega_c": "bend frequency ω_c",
+    "log_p_c": "plateau power P_c",
+    "log_tau": "DRW time scale τ",
+    "log_sigma": "DRW scatter σ",
+    "log_chi2_qso": "χ² of a typical quasar's DRW",
+    "log_chi2_false": "χ² expected of white noise",
+}
+
 
 def set_title(name: str) -> str:
     """A feature set's name in words, where the abbreviation alone would puzzle."""
@@ -43,6 +56,6 @@ def _name(feature_set: str) -> str:
 
 
 CLASSIFIERS = [
-    Classifier(_name(name), f"Takata et al.: SVM on {set_title(name)}", (columns,), _svm)
+    Classifier(_name(name), f"Takata et al.: SVM on {set_title(name)}", (columns,), _svm, meanings=_MEANINGS)
     for name, columns in FEATURE_SETS.items()
 ]

@@ -17,6 +17,13 @@ FEATURE_SETS: dict[str, tuple[Input, ...]] = {
 }
 SET_TITLES = {"variability": "variability", "colours": "colours", "all": "variability and colours"}
 
+_WORDS = {"log_tau": "DRW time scale τ", "log_sigma": "DRW scatter σ", "peak_to_peak": "amplitude"}
+_MEANINGS = (
+    _WORDS
+    | {f"{column}_{band}": f"{words} in {band}" for column, words in _WORDS.items() for band in DRW.bands}
+    | {colour: f"colour {'−'.join(colour)}" for colour in COLOURS.columns}
+)
+
 
 def _ensemble(name: str, seed: int) -> Any:
     from qsoexplore.selection.estimators import ensemble
@@ -30,6 +37,7 @@ CLASSIFIERS = [
         f"Yang et al.: {title} on {SET_TITLES[features]}",
         inputs,
         partial(_ensemble, name),
+        meanings=_MEANINGS,
     )
     for name, title in ENSEMBLES.items()
     for features, inputs in FEATURE_SETS.items()

@@ -1,0 +1,1 @@
+"""Figures that compare ways of selecting quasars."""
