@@ -1,0 +1,63 @@
+"""Fitting a spectrum with what a survey knows of its object, and keeping the result with that survey."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import pandas as pd
+
+from qsoexplore.analysis import lookup
+from qsoexplore.errors import UserError
+from qsoexplore.physics.spectra.measure import VirialConstants, measure
+from qsoexplore.physics.spectra.results import SpectrumFit
+from qsoexplore.physics.spectra.spectrum import Spectrum
+from qsoexplore.surveys.spectra import U_PER_EBV, fetched_templates
+from qsoexplore.surveys.survey import Survey
+
+SPECTRA = "spectra"  # the name of the attached table
+MATCH_RADIUS = 2.0  # arcseconds
+
+
+def identify(survey: Survey, spectrum: Spectrum) -> str | None:
+    """The survey's object at the spectrum's position, if there is one."""
+    if spectrum.position is None:
+        return None
+    try:
+        object_id, separation = lookup.find(survey.objects, "{} {}".format(*spectrum.position))
+    except UserError:
+        return None
+    return object_id if (separation or 0) <= MATCH_RADIUS else None
+
+
+def fit_spectrum(
+    spectrum: Spectrum,
+    survey: Survey | None = None,
+    object_id: str | None = None,
+    *,
+    redshift: float | None = None,
+    ebv: float | None = None,
+    virial_correction: bool | VirialConstants = False,
+) -> SpectrumFit:
+    """`measure` with the fetched templates. The object's catalogue row fills in what the file does not say."""
+    known = pd.Series()
+    if survey is not None and object_id is not None:
+        if object_id not in survey.objects.index:
+            raise UserError(f"{survey.name} has no object {object_id!r}; check the ID.")
+        known = survey.objects.loc[object_id].dropna()
+    if spectrum.redshift is None and "redshift" in known:
+        spectrum = replace(spectrum, redshift=float(known["redshift"]))
+    from_survey = ebv is None and spectrum.ebv is None and "extinction_u" in known
+    if from_survey:
+        ebv = float(known["extinction_u"]) / U_PER_EBV
+    fit = measure(
+        spectrum, fetched_templates(), redshift=redshift, ebv=ebv, virial_correction=virial_correction
+    )
+    return replace(fit, ebv_source="from the survey") if from_survey else fit
+
+
+def attach(survey: Survey, fits: Mapping[str, SpectrumFit]) -> None:
+    """Keep each object's result, in place of any earlier one. Its mass then replaces the catalogue's."""
+    for object_id, fit in fits.items():
+        if fit.reason:
+            raise UserError(f"{fit.rest.name} gives no mass, so nothing is attached to {object_id}.")
+    table = pd.DataFrame([fit.row() for fit in fits.values()], index=list(fits))
+    survey.attach(SPECTRA, table.dropna(axis=1, how="all"))

@@ -1,0 +1,116 @@
+"""`qsoexplore spectrum`: broad-line fits and black-hole masses."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from qsoexplore.cli.output import JsonOption, note, print_json, print_table, say
+from qsoexplore.errors import UserError
+
+if TYPE_CHECKING:
+    from qsoexplore.physics.spectra.results import SpectrumFit
+
+
+def spectrum(
+    files: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="SDSS spec-*.fits, or tables of wavelength, flux, error."),
+    ],
+    redshift: Annotated[float | None, typer.Option(help="In place of the file's or the survey's.")] = None,
+    ebv: Annotated[
+        float | None, typer.Option(help="Galactic E(B−V) in mag; by default the file's or the survey's.")
+    ] = None,
+    flux_unit: Annotated[
+        float | None, typer.Option(help="A table's flux unit in erg/s/cm²/Å, such as 1e-17.")
+    ] = None,
+    virial_correction: Annotated[
+        bool, typer.Option("--virial-correction", help="Scale each mass by (FWHM/FWHM₀)^β.")
+    ] = False,
+    virial: Annotated[
+        list[str] | None,
+        typer.Option(metavar="LINE=FWHM0,BETA", help="Correct with your own constants: h_beta=4550,-1.17."),
+    ] = None,
+    survey: Annotated[
+        str | None, typer.Option(help="A survey that holds the object, for its reddening and redshift.")
+    ] = None,
+    object_id: Annotated[
+        str | None, typer.Option("--object-id", help="Its ID there; by default matched by position.")
+    ] = None,
+    attach: Annotated[
+        bool, typer.Option("--attach", help="Keep the results with the survey's objects.")
+    ] = False,
+    plot: Annotated[
+        Path | None, typer.Option(help="Write the fit and its components to a new HTML file.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Fit a spectrum's broad lines, for the black hole's mass, luminosity and Eddington ratio."""
+    from qsoexplore.analysis import spectra
+    from qsoexplore.surveys.spectra import read_spectrum
+    from qsoexplore.surveys.survey import Survey
+
+    if survey is None and (attach or object_id):
+        raise UserError("--attach and --object-id need a survey; add --survey.")
+    if len(files) > 1 and (object_id or plot or redshift is not None):
+        raise UserError("--object-id, --redshift and --plot take one spectrum; give one file.")
+    if plot and (plot.exists() or plot.suffix.lower() != ".html" or not plot.parent.is_dir()):
+        raise UserError(f"Cannot write {plot}; name a new .html file in a folder that exists.")
+    options: dict[str, Any] = {"redshift": redshift, "ebv": ebv}
+    options["virial_correction"] = dict(map(_constants, virial or ())) or virial_correction
+    holder = Survey.open(survey) if survey else None
+
+    results = []
+    for file in files:
+        observed = read_spectrum(file, flux_unit=flux_unit)
+        match = object_id or (spectra.identify(holder, observed) if holder else None)
+        if holder and not match:
+            note(
+                f"No object of {holder.name} lies at the position of {file.name}; name one with --object-id."
+            )
+        results.append((match, spectra.fit_spectrum(observed, holder, match, **options)))
+    if attach and holder:
+        # Of several spectra of one object, the best measured comes last and is kept.
+        usable = [(match, fit) for match, fit in results if match and not fit.reason]
+        kept = dict(sorted(usable, key=lambda pair: -pair[1].estimates["log_mass"].error))
+        if kept:
+            spectra.attach(holder, kept)
+        note(f"Attached {len(kept)} of {len(results)} spectra to {holder.name}.")
+    if plot:
+        from qsoexplore.figures.spectra import whole_fit
+
+        whole_fit(results[0][1]).write_html(plot)
+
+    if as_json:
+        records = [
+            {"object_id": match, **fit.row(), "lines": [line.record() for line in fit.lines]}
+            for match, fit in results
+        ]
+        print_json(records if len(files) > 1 else records[0])
+    else:
+        for match, fit in results:
+            _describe(match, fit)
+
+
+def _constants(text: str) -> tuple[str, tuple[float, float]]:
+    line, _, numbers = text.partition("=")
+    try:
+        fwhm, beta = map(float, numbers.split(","))
+    except ValueError:
+        raise UserError(f"Cannot read --virial {text!r}; write it as h_beta=4550,-1.17.") from None
+    return line.strip().lower(), (fwhm, beta)
+
+
+def _describe(object_id: str | None, fit: "SpectrumFit") -> None:
+    say(fit.rest.name + (f" (object {object_id})" if object_id else ""))
+    say(fit.conditions())
+    if len(lines := fit.line_table()):
+        say()
+        print_table(lines)
+    say()
+    for name, text in fit.figures().items():
+        say(f"{name:<20}{text}")
+    say(fit.verdict() + "\n")
+
+
+COMMAND = ("spectrum", spectrum)

@@ -1,0 +1,109 @@
+"""Three views of a curve's structure function: a Gaussian-process fit, the paper's pairwise fit, and bins."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import lapack
+
+from qsoexplore.errors import UserError
+from qsoexplore.lightcurve import Array, LightCurve
+from qsoexplore.physics.power_law import YEAR, PowerLaw, integrate
+from qsoexplore.physics.variability import BIN_DAYS, binned
+
+MIN_EPOCHS = 5
+MIN_PAIRS = 10
+PAIR_LAGS = (10.0, 365.0)  # days
+MOST_EPOCHS_FITTED, MOST_EPOCHS_PAIRED = 400, 2000  # longer curves are binned more coarsely
+MAX_PAIRWISE_GAMMA = 3.0
+
+
+def fit_power_law(curve: LightCurve) -> PowerLaw:
+    """The power law as a Gaussian process with its mean integrated out, for 0 < γ < 1. Its limits are honest.
+
+    Such a process has the covariance −SF²/2 on any combination of epochs that cancels the mean.
+    """
+    curve = _at_most(curve, MOST_EPOCHS_FITTED)
+    if len(curve.gaps) + 1 < MIN_EPOCHS:
+        raise UserError(f"A structure function takes at least {MIN_EPOCHS} epochs, {BIN_DAYS:g} days apart.")
+    lags = np.abs(curve.time[:, None] - curve.time) / YEAR
+    log_lags, scale = np.log(np.where(lags > 0, lags, 1)), -0.5 * (lags > 0) / np.outer(curve.err, curve.err)
+    # In units of the errors, turn the axes so that the first is the mean and the second the data.
+    axes = np.column_stack([np.ones(len(curve)), curve.mag - curve.mag.mean()]) / curve.err[:, None]
+    turn, factors, *_ = lapack.dgeqrf(axes)
+    work = 32 * len(curve)
+
+    def tridiagonal(gamma: float) -> tuple[Array, Array]:
+        kernel = (scale * np.exp(2 * gamma * log_lags)).T
+        for side, transpose in ("LT", "RN"):
+            kernel = lapack.dormqr(side, transpose, turn, factors, kernel, work, overwrite_c=True)[0]
+        return lapack.dsytrd(kernel[1:, 1:], lower=True, lwork=work)[1:3]  # keeps the data's axis in place
+
+    def likelihood(gammas: Array) -> Callable[[Array], Array]:
+        diagonals, neighbours = (np.transpose(part) for part in zip(*map(tridiagonal, gammas), strict=True))
+        return lambda log_amplitudes: _tridiagonal_likelihood(
+            diagonals[:, :, None], neighbours[:, :, None] ** 2, turn[1, 1] ** 2, 100.0**log_amplitudes
+        )
+
+    return integrate(likelihood, max_gamma=1.0)
+
+
+def _tridiagonal_likelihood(diagonals: Array, couplings: Array, chi2: float, variance: Array) -> Array:
+    """ln L for the covariance I + A²·T and data along the first axis, by elimination from the last row up."""
+    pivots = diagonals + 1 / variance
+    for row in range(len(couplings) - 1, -1, -1):
+        pivots[row] -= couplings[row] / pivots[row + 1]
+    pivots = np.maximum(pivots * variance, 1)  # only rounding can take one below 1
+    return -0.5 * (chi2 / pivots[0] + np.log(pivots).sum(axis=0))
+
+
+def fit_pairwise(curve: LightCurve) -> PowerLaw:
+    """Schmidt et al.'s (2010) fit to the pairs 10 to 365 days apart, as the paper uses it.
+
+    It takes the pairs to be independent, so its limits are too narrow.
+    """
+    lag, square, noise = _pairs(curve)
+    kept = (lag >= PAIR_LAGS[0]) & (lag <= PAIR_LAGS[1])
+    if kept.sum() < MIN_PAIRS:
+        raise UserError(f"The pairwise fit takes at least {MIN_PAIRS} pairs of epochs 10 to 365 days apart.")
+    log_lag, square, log_noise = np.log(lag[kept] / YEAR), square[kept], np.log(noise[kept])
+    # Pairs of nearly the same lag and noise share a variance, so only their number and mean square matter.
+    cell = np.unique(log_lag // 0.15 + 1000 * (log_noise // 0.4), return_inverse=True)[1]
+    count = np.bincount(cell)
+    log_lag, square, noise = (np.bincount(cell, x) / count for x in (log_lag, square, noise[kept]))
+
+    def likelihood(gammas: Array) -> Callable[[Array], Array]:
+        shape = np.exp(2 * gammas[:, None, None] * log_lag)
+
+        def at(log_amplitudes: Array) -> Array:
+            variance = 100.0 ** log_amplitudes[:, :, None] * shape + noise
+            return -0.5 * (np.log(variance) + square / variance) @ count
+
+        return at
+
+    return integrate(likelihood, MAX_PAIRWISE_GAMMA)
+
+
+def binned_structure_function(curve: LightCurve, bins: int = 12) -> pd.DataFrame:
+    """The rms change beyond the noise in log bins of lag: lag (days), sf (mag; NaN if within the noise), pairs."""
+    lag, square, noise = _pairs(curve)
+    member = np.digitize(lag, np.geomspace(lag.min(), lag.max(), bins + 1)[1:-1])
+    groups = pd.DataFrame({"lag": lag, "sf": square - noise}).groupby(member)
+    table = groups.mean().assign(pairs=groups.size()).reset_index(drop=True)
+    return table.assign(sf=np.sqrt(table["sf"].where(table["sf"] > 0)))
+
+
+def _pairs(curve: LightCurve) -> tuple[Array, Array, Array]:
+    """Each pair's lag, squared change and noise variance."""
+    curve = _at_most(curve, MOST_EPOCHS_PAIRED)
+    late, early = np.nonzero(curve.time[:, None] > curve.time)
+    time, mag, noise = curve.time, curve.mag, curve.err**2
+    return time[late] - time[early], (mag[late] - mag[early]) ** 2, noise[late] + noise[early]
+
+
+def _at_most(curve: LightCurve, epochs: int) -> LightCurve:
+    days, coarse = 1.0, curve
+    while len(coarse) > epochs:
+        days *= 1.25
+        coarse = binned(curve, days)
+    return coarse
