@@ -5,15 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from qsoexplore.analysis.review.case import Finding, Margins
-from qsoexplore.analysis.review.evidence import Evidence, white_noise
+from qsoexplore.analysis.review.evidence import FEW_EPOCHS, Evidence, white_noise
 from qsoexplore.inference import Posterior
 from qsoexplore.lightcurve import Array, LightCurve
 
-FEW_EPOCHS = 20
 SHORT_BASELINE = 365.0  # days
 STRADDLING = 0.16  # the least share of the posterior on each side
 CONSTANT = 1.5  # a scatter of at most this many errors
-FAST = 0.7  # the share of a year's change that happens in three days
+FAST, SLOW = 0.7, 0.35  # the share of a year's change that happens in three days
 _LAGS = np.array([3.0, 365.25])
 
 
@@ -30,39 +29,46 @@ def _findings(evidence: Evidence, margins: Margins, share: float) -> Iterator[Fi
         changes = [f"{_count(len(evidence.masked), 'epoch')} masked"] * bool(len(evidence.masked))
         changes += ["the white-noise term"] * (evidence.posterior is evidence.noisy)
         yield Finding("crossed", f"With {' and '.join(changes)} this is {_class(now)}")
-    if period.significant:
+    if evidence.periodic:
         yield Finding("periodic", f"Periodic at {period.days:.{2 if period.days < 100 else 0}f} d")
     off = _epochs_off(suspects.sigmas) if suspects.epochs else ""
     decisive = now != (margins.cleaned > 0)
     if off and decisive:
         yield Finding(
-            "bad epoch", f"{off}; without {'it' if len(suspects.epochs) == 1 else 'them'} this is {other}"
+            "bad epoch",
+            f"{_sentence(off)}; without {'it' if len(suspects.epochs) == 1 else 'them'} this is {other}",
         )
     if len(curve) < FEW_EPOCHS:
         yield Finding("few epochs", f"Too few epochs: only {len(curve)}")
     elif curve.baseline < SHORT_BASELINE:
         yield Finding("short", f"Too short a baseline: only {curve.baseline:.0f} d")
 
-    scatter = scatter_in_errors(curve)
-    if scatter < CONSTANT:
-        yield Finding("faint signal", f"Barely varies: its scatter is {scatter:.1f} times the errors")
-    elif _is_noisy(evidence.noisy):
+    kind, behaviour = _behaviour(suspects.cleaned)
+    lead = "" if not off else "otherwise it " if decisive else f"apart from {off}, it "
+    manner = Finding(kind, _sentence(lead + behaviour))
+    if kind == "faint signal":
+        yield manner
+    elif not (off or evidence.periodic) and _is_noisy(evidence.noisy):
         remedy = f"; allowing for it, this is {other}" if margins.noisy * margins.current < 0 else ""
         yield Finding(
             "noisy", f"Scatter beyond the quoted errors, {white_noise(evidence.noisy):.2f} mag{remedy}"
         )
     if STRADDLING < share < 1 - STRADDLING:
         yield Finding("straddles", f"Straddles the plane: {share:.0%} of the posterior is on the quasar side")
+    if kind != "faint signal":
+        yield manner
 
-    days, year = np.median(_changes(evidence.posterior), axis=0)
+
+def _behaviour(posterior: Posterior) -> tuple[str, str]:
+    if (scatter := scatter_in_errors(posterior.curve)) < CONSTANT:
+        return "faint signal", f"barely varies: its scatter is {scatter:.1f} times the errors"
+    days, year = np.median(_changes(posterior), axis=0)
+    pace = f"{days:.2f} mag in three days, {year:.2f} in a year"
     if days > FAST * year:
-        yield Finding(
-            "fast", f"Changes as fast as a star: {days:.2f} mag in three days, {year:.2f} in a year"
-        )
-    else:
-        yield Finding("slow", f"Wanders slowly: {days:.2f} mag in three days, {year:.2f} in a year")
-    if off and not decisive:
-        yield Finding("bad epoch", f"{off}, which does not decide the verdict")
+        return "fast", f"changes as fast as a star: {pace}"
+    if days > SLOW * year:
+        return "flickers", f"both flickers and wanders: {pace}"
+    return "slow", f"wanders slowly, as quasars do: {pace}"
 
 
 def scatter_in_errors(curve: LightCurve) -> float:
@@ -84,7 +90,7 @@ def _changes(posterior: Posterior) -> Array:
 
 
 def _epochs_off(sigmas: tuple[float, ...]) -> str:
-    return f"{_count(len(sigmas), 'epoch').capitalize()} {'up to ' * (len(sigmas) > 1)}{max(sigmas):.0f}σ off"
+    return f"{_count(len(sigmas), 'epoch')} {'up to ' * (len(sigmas) > 1)}{max(sigmas):.0f}σ off"
 
 
 def _count(number: int, noun: str) -> str:
@@ -94,3 +100,7 @@ def _count(number: int, noun: str) -> str:
 
 def _class(quasar: bool) -> str:
     return "a quasar" if quasar else "a star"
+
+
+def _sentence(text: str) -> str:
+    return text[0].upper() + text[1:]

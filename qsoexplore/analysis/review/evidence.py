@@ -13,6 +13,8 @@ from qsoexplore.inference import Posterior
 from qsoexplore.lightcurve import Array, LightCurve
 from qsoexplore.models.white_noise import SUFFIX
 
+FEW_EPOCHS = 20
+
 _PERIODOGRAM_POINTS = 400
 
 
@@ -33,6 +35,11 @@ class Evidence:
     suspects: Suspects
     period: Period
     spectrum: tuple[Array, Array]
+
+    @property
+    def periodic(self) -> bool:
+        """Among so many trial periods, one fits a handful of epochs by chance."""
+        return self.period.significant and len(self.posterior.curve) >= FEW_EPOCHS
 
 
 def examine(curve: LightCurve, masked: Iterable[int] = (), white: bool = False) -> Evidence:

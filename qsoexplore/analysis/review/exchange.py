@@ -9,7 +9,7 @@ import pandas as pd
 
 from qsoexplore.analysis.review.store import FORMAT, VERDICTS, Epoch, ReviewStore
 from qsoexplore.errors import UserError
-from qsoexplore.surveys.export import restore_text, write_table
+from qsoexplore.surveys.export import write_table
 from qsoexplore.surveys.readers import read_table
 from qsoexplore.surveys.readers.table import ID_NAMES, find
 
@@ -32,14 +32,16 @@ class Imported(NamedTuple):
 
 
 def review_table(store: ReviewStore) -> pd.DataFrame:
-    """catalogue_label, verdict, tags, note, masks (words of the form BAND:MJD:MAG) and review_format."""
+    """review_format, object_id, catalogue_label, verdict, tags, note and masks (words like BAND:MJD:MAG)."""
     words = defaultdict(list)
     for curve, masked in store.masks():
         words[curve.name] += [f"{quote(curve.band)}:{curve.time[i]}:{curve.mag[i]}" for i in masked]
     masks = pd.Series({name: " ".join(listed) for name, listed in words.items()}, name="masks", dtype=object)
     table = pd.concat([store.table(), masks], axis="columns").rename_axis("object_id")
     table.insert(0, "catalogue_label", store.survey.objects["label"].reindex(table.index))
-    return table.astype(object).fillna("").assign(review_format=FORMAT)
+    table = table.astype(object).fillna("").reset_index()
+    table.insert(0, "review_format", FORMAT)  # first, so that no ID can turn its row into a comment
+    return table
 
 
 def export_reviews(store: ReviewStore, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
@@ -51,7 +53,7 @@ def import_reviews(store: ReviewStore, source: Any) -> Imported:
 
     Nothing is removed. Tags, notes and masks are merged, and a verdict that is replaced is kept in the note.
     """
-    table = restore_text(read_table(source, text_columns=TEXT_COLUMNS))
+    table = read_table(source, text_columns=TEXT_COLUMNS)
     columns = {name: column for name, words in _SPELLINGS.items() if (column := find(table, words))}
     id_column = find(table, ID_NAMES)
     if id_column is None or not columns:

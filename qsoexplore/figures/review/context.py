@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from qsoexplore import models
 from qsoexplore.analysis.population import Selection
 from qsoexplore.analysis.review.case import Case, position
 from qsoexplore.figures import style
@@ -27,7 +26,7 @@ def against_plane(case: Case, fits: pd.DataFrame) -> go.Figure | None:
         return None
 
     def place(table: pd.DataFrame) -> np.ndarray:
-        return np.array([-plane.distance(table), table["alpha"]], np.float32)
+        return np.array([-plane.distance(table), table["log_zeta"]], np.float32)
 
     samples = case.evidence.posterior.samples
     cloud = place(samples.iloc[np.linspace(0, len(samples) - 1, _DRAWS).astype(int)])
@@ -35,10 +34,12 @@ def against_plane(case: Case, fits: pd.DataFrame) -> go.Figure | None:
     reach = 1.1 * max(
         np.quantile(np.abs(np.r_[place(fits)[0], cloud[0]]), 0.98), *np.abs([before[0], now[0]])
     )
+    heights = np.r_[np.quantile(np.r_[fits["log_zeta"], cloud[1]], [0.01, 0.99]), before[1], now[1]]
+    low, top = heights.min() - 0.3, heights.max() + 0.2 * np.ptp(heights) + 0.3
     marker = {"color": style.MODEL, "size": 4, "opacity": 0.45}
     traces = [
         *_classes(fits, *place(fits)),
-        style.line(np.zeros(2), np.array([-3.2, 3.2]), style.INK, width=1.5),
+        style.line(np.zeros(2), np.array([low, top]), style.INK, width=1.5),
         style.points(*cloud, marker=marker),
         _this_object(*now),
     ]
@@ -46,7 +47,7 @@ def against_plane(case: Case, fits: pd.DataFrame) -> go.Figure | None:
         {"text": f"{1 - case.share:.0%} star", "x": -reach, "xanchor": "left", "font": _bold(style.ORANGE)},
         {"text": f"{case.share:.0%} quasar", "x": reach, "xanchor": "right", "font": _bold(style.BLUE)},
     ]
-    annotations = [{**note, "y": 3.6} for note in notes]
+    annotations = [{**note, "y": top - 0.07 * (top - low)} for note in notes]
     if case.evidence.posterior is not case.evidence.original:
         arrow = {"showarrow": True, "arrowcolor": style.WRONG, "arrowwidth": 2, "arrowhead": 2, "standoff": 6}
         ends = {"x": now[0], "y": now[1], "ax": before[0], "ay": before[1], "axref": "x", "ayref": "y"}
@@ -54,7 +55,7 @@ def against_plane(case: Case, fits: pd.DataFrame) -> go.Figure | None:
     return style.figure(
         traces,
         xaxis=style.axis("Distance from the plane", range=[-reach, reach]),
-        yaxis=style.axis("α", range=[-3.2, 4]),
+        yaxis=style.axis(axis_title("log_zeta"), range=[low, top]),
         annotations=annotations,
         showlegend=False,
         hovermode=False,
@@ -78,7 +79,7 @@ def colour_colour(case: Case, objects: pd.DataFrame) -> go.Figure | None:
 
 
 def projection(selection: Selection, x: pd.Series, y: pd.Series) -> go.Figure:
-    """Every fitted object, ready for a lasso. `x` and `y` are in the population's order; `customdata` is IDs."""
+    """Every fitted object, to lasso. `x` and `y` are in the population's order; `customdata` has IDs."""
     labels = selection.population.labels.astype(object).fillna("unlabelled").to_numpy()
     groups = [
         (style.CLASS_NAMES[label], colour, (labels == label) & ~selection.wrong)
@@ -98,13 +99,12 @@ def projection(selection: Selection, x: pd.Series, y: pd.Series) -> go.Figure:
         for name, colour, members in (*groups, ("Misclassified", style.WRONG, selection.wrong))
         if members.any()
     ]
-    xaxis, yaxis = (style.axis(style.escape(axis_title(str(values.name)))) for values in (x, y))
+    xaxis, yaxis = (style.axis(axis_title(str(values.name))) for values in (x, y))
     return style.figure(traces, xaxis=xaxis, yaxis=yaxis, dragmode="lasso")
 
 
 def axis_title(column: str) -> str:
-    unit = models.UNITS[column]
-    return COLOURS.get(column) or models.LABELS[column] + f" ({unit})" * bool(unit)
+    return COLOURS.get(column) or style.label(column, unit=True)
 
 
 def _classes(table: pd.DataFrame, x: np.ndarray, y: np.ndarray) -> list[style.Trace]:

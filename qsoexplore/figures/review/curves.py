@@ -16,7 +16,7 @@ _FIT_POINTS = 240
 
 
 def all_bands(case: Case) -> go.Figure:
-    """Every band, shifted to the fitted one, over that band's residuals. `customdata` is the epoch's index."""
+    """Every band, shifted to the fitted one, over its residuals. `customdata` is the epoch's index."""
     evidence = case.evidence
     curve, band = evidence.curve, style.escape(evidence.curve.band)
     times = np.union1d(
@@ -87,7 +87,7 @@ def folded(evidence: Evidence) -> go.Figure:
     curve, days = evidence.posterior.curve, evidence.period.days
     curve = curve.select(thinned(curve))
     phase = (curve.time - curve.time[curve.mag.argmin()]) / days % 1
-    colour = style.INK if evidence.period.significant else style.GREY
+    colour = style.INK if evidence.periodic else style.GREY
     twice = np.r_[phase, phase + 1], np.tile(curve.mag, 2)
     return style.figure(
         [style.points(*twice, colour=colour, hoverinfo="skip")],

@@ -18,7 +18,8 @@ MAX_OBJECTS = 1000
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _STYLE = f"""
-body {{ font: 14px/1.45 {style.FONT}; color: {style.INK}; max-width: 1100px; margin: 2em auto; padding: 0 1em }}
+body {{ font: 14px/1.45 {style.FONT}; color: {style.INK} }}
+body {{ max-width: 1100px; margin: 2em auto; padding: 0 1em }}
 h1, h2 {{ margin: 0; overflow-wrap: anywhere }} p {{ margin: .3em 0; overflow-wrap: anywhere }}
 a {{ color: {style.BLUE}; text-decoration: none; margin-right: .6em }}
 section {{ border-top: 1px solid {style.FAINT}; margin-top: 2em; padding-top: 1em; break-inside: avoid }}
@@ -56,8 +57,8 @@ def report(desk: Desk, ids: Sequence[str], title: str = "Review", progress: Prog
         sections.append(f'<section id="object-{number}">{heading}{_entry(entry)}{details}</section>')
 
     setting = (
-        f"{survey.info.title}{' (simulated data)' * survey.info.simulated}, {desk.band} band. Verdicts are by "
-        f"{desk.selection.title}, at a QSO/star ratio of {desk.ratio:g}. {survey.info.caveat}"
+        f"{survey.info.title}{' (simulated data)' * survey.info.simulated}, {desk.band} band. Verdicts "
+        f"are by {desk.selection.title}, at a QSO/star ratio of {desk.ratio:g}. {survey.info.caveat}"
     )
     terms = desk.plane.terms() if desk.plane else {}
     plane = ", ".join(f"{name} {value:.4g}" for name, value in terms.items()) or "none"
@@ -91,7 +92,8 @@ def _details(case: Case, plane: go.Figure | None, colours: go.Figure | None) -> 
     )
     return (
         "".join(f"<p>{escape(finding.text)}</p>" for finding in case.findings[1:])
-        + f'<p class="muted">{escape(words.facts(case))} · Nearest: {escape(neighbours)}<p>{words.links(case)}</p>'
+        + f'<p class="muted">{escape(words.facts(case))} · Nearest: {escape(neighbours)}</p>'
+        + f"<p>{words.links(case)}</p>"
         + _figure(curves.all_bands(case), words.CURVES, 1100, 320)
         + f'<div class="row">{"".join(_figure(f, text, 265, 220) for text, f in small.items() if f)}</div>'
     )

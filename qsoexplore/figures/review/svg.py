@@ -24,8 +24,8 @@ def thumbnail(curve: LightCurve) -> str:
         x, y = ((values - values.min()) / (np.ptp(values) or 1) for values in (curve.time, curve.mag))
         dots = _dots(4 + 192 * x[shown], 6 + 88 * y[shown])
     return (
-        '<svg viewBox="0 0 200 100" preserveAspectRatio="none" aria-hidden="true">'
-        f'<path d="{dots}" stroke="currentColor" stroke-width="3" stroke-linecap="round" '
+        '<svg viewBox="0 0 200 100" preserveAspectRatio="none" stroke-width="3" aria-hidden="true">'
+        f'<path d="{dots}" stroke="currentColor" stroke-linecap="round" '
         'vector-effect="non-scaling-stroke"/></svg>'
     )
 
@@ -64,7 +64,7 @@ class _Scale:
 
 
 def drawn(figure: go.Figure, width: int, height: int) -> str:
-    """The markers, lines, bands, error bars and notes of a figure with one x axis. Its text is already escaped."""
+    """The markers, lines, bands and notes of a figure with one x axis. Its text is already escaped."""
     layout, traces = figure.layout.to_plotly_json(), [trace.to_plotly_json() for trace in figure.data]
     across = _Scale.of(layout["xaxis"], (trace["x"] for trace in traces), _LEFT, width - _RIGHT)
     floor = height - _BOTTOM

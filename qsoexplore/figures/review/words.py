@@ -9,7 +9,7 @@ from qsoexplore.figures import style
 
 CURVES = "Bands are shifted together; a residual is an epoch's distance from what the others predict."
 PLANE = "The posterior (violet) with the plane seen edge-on."
-PERIODOGRAM = "Lomb–Scargle power; dots mark the best period."
+PERIODOGRAM = "Lomb–Scargle, with the best period dotted."
 COLOURS = "The object (large dot) among the survey's."
 
 
@@ -17,7 +17,7 @@ def folding(case: Case) -> str:
     period = case.evidence.period
     return (
         f"The period explains {period.explained:.0%} of the variance."
-        if period.significant
+        if case.evidence.periodic
         else "This period is not significant."
     )
 
