@@ -11,13 +11,15 @@ from qsoexplore.surveys.survey import Survey
 SAMPLE = 400  # of the survey's curves, to learn its sampling from
 USUAL = (0.05, 0.95)  # quantiles
 LEEWAY = 1.25  # a factor by which the usual range is widened at each end
-UNITS = {"epochs": "", "cadence": " d", "baseline": " d", "noise": " mag"}
+MEASURES = ("epochs", "cadence", "baseline", "noise")
 
 
 def sampling(curve: LightCurve) -> dict[str, float]:
     """The number of epochs, the median gap, the baseline and the median error."""
     cadence = float(np.median(curve.gaps)) if len(curve.gaps) else np.nan
-    return dict(zip(UNITS, (len(curve), cadence, curve.baseline, float(np.median(curve.err))), strict=True))
+    return dict(
+        zip(MEASURES, (len(curve), cadence, curve.baseline, float(np.median(curve.err))), strict=True)
+    )
 
 
 def usual_sampling(survey: Survey, band: str) -> pd.DataFrame:
@@ -28,7 +30,7 @@ def usual_sampling(survey: Survey, band: str) -> pd.DataFrame:
         labels = labelled if len(labelled) else survey.objects["label"]
         ids = labels.sample(min(SAMPLE, len(labels)), random_state=0).index
         table = pd.DataFrame(
-            [sampling(curve) for _, curve in survey.lightcurves(band, ids)], columns=list(UNITS)
+            [sampling(curve) for _, curve in survey.lightcurves(band, ids)], columns=list(MEASURES)
         )
         low, high = (table.astype(float).quantile(share) for share in USUAL)
         return pd.DataFrame({"low": low / LEEWAY, "high": high * LEEWAY})

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from qsoexplore.errors import UserError
+from qsoexplore.surveys.export import restore_text
 from qsoexplore.surveys.readers import limits
 from qsoexplore.surveys.readers.table import ID_NAMES, Table, as_text, key
 from qsoexplore.surveys.readers.text import read_text
@@ -38,7 +39,7 @@ def read_table(source: Any, *, text_columns: Collection[str] = ()) -> pd.DataFra
     for column in frame:
         if key(column) in wanted:
             frame[column] = np.asarray(as_text(frame[column]))
-    return frame
+    return restore_text(frame)
 
 
 def open_table(source: Any, *, text_columns: Collection[str] = ()) -> Table:

@@ -17,12 +17,12 @@ YEAR = 365.25
 _UNIX_MJD = 40_587
 # For each answer: its meaning, the Julian date of time zero, and the days in one unit.
 ORIGINS = {
-    "mjd": ("keep the days as they are", MJD_ZERO, 1.0),
+    "mjd": ("days, kept as they are", MJD_ZERO, 1.0),
     "2400000": ("JD − 2400000", 2_400_000.0, 1.0),
     "2450000": ("JD − 2450000", 2_450_000.0, 1.0),
-    "2454833": ("Kepler and K2", 2_454_833.0, 1.0),
-    "2455197.5": ("Gaia", 2_455_197.5, 1.0),
-    "2457000": ("TESS", 2_457_000.0, 1.0),
+    "2454833": ("JD − 2454833, Kepler and K2", 2_454_833.0, 1.0),
+    "2455197.5": ("JD − 2455197.5, Gaia", 2_455_197.5, 1.0),
+    "2457000": ("JD − 2457000, TESS", 2_457_000.0, 1.0),
     "year": ("decimal years", 2_451_545.0 - 2000 * YEAR, YEAR),
     "unix": ("seconds since 1970", MJD_ZERO + _UNIX_MJD, 1 / 86_400),
     "excel": ("a spreadsheet's day numbers", 2_415_018.5, 1.0),
