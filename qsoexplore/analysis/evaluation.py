@@ -16,7 +16,7 @@ import pandas as pd
 from qsoexplore.analysis.inputs import curve_inputs, input_settings, input_table
 from qsoexplore.errors import UserError
 from qsoexplore.lightcurve import Array, LightCurve
-from qsoexplore.progress import Progress, silent
+from qsoexplore.progress import Cancelled, Progress, silent
 from qsoexplore.selection import classifiers
 from qsoexplore.selection.calibration import Calibration, probability, raw_score
 from qsoexplore.selection.classifiers import DEFAULT, Classifier
@@ -25,7 +25,7 @@ from qsoexplore.selection.labels import QSO, STAR, is_quasar, require_both_class
 from qsoexplore.selection.rates import Rates, check_ratio
 from qsoexplore.surveys.survey import Survey
 
-__all__ = ["Trained", "Verdict", "evaluate", "probability", "scores", "train"]
+__all__ = ["Trained", "Verdict", "evaluate", "probability", "scores", "stored_scores", "train"]
 
 VERSION = 1
 FOLDS = 5
@@ -133,6 +133,7 @@ class Trained:
         return pd.DataFrame(result, table.index, table.columns)
 
     def _score_all(self, workers: int | None, progress: Progress) -> pd.DataFrame:
+        progress(f"Preparing {self.classifier.name}", 0, 0)
         self.table = input_table(
             self.survey, self.classifier.inputs, self.band, workers=workers, progress=progress
         )
@@ -196,6 +197,20 @@ def scores(
     return Trained(survey, classifier, band, **options).scores
 
 
+def stored_scores(
+    survey: Survey, classifier: Classifier | str = DEFAULT, band: str | None = None, **options: Any
+) -> pd.DataFrame | None:
+    """`scores` if they have been computed, else None."""
+
+    def refuse(task: str, done: int, total: int) -> None:
+        raise Cancelled
+
+    try:
+        return scores(survey, classifier, band, progress=refuse, **options)
+    except (Cancelled, UserError):
+        return None
+
+
 def evaluate(
     survey: Survey,
     classifier: Classifier | str = DEFAULT,
@@ -220,8 +235,9 @@ def evaluate(
 
     def report(repeat: int, task: str, done: int, total: int) -> None:
         if task.startswith("Training"):
-            done, total = repeat * total + done, repeats * total
-        progress(task, done, total)
+            progress(task, repeat * total + done, repeats * total)
+        elif repeat == 0:
+            progress(task, done, total)
 
     rows, even = [], []
     for repeat in range(repeats):

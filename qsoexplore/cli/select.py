@@ -16,6 +16,7 @@ from qsoexplore.cli.output import (
     progress_bar,
     say,
 )
+from qsoexplore.errors import UserError
 
 
 def select(
@@ -38,6 +39,7 @@ def select(
     """Write quasar candidates, with positions, probabilities and the expected purity."""
     from qsoexplore.analysis.candidates import candidates, check_cut, summary
     from qsoexplore.analysis.evaluation import train
+    from qsoexplore.selection.labels import is_quasar
     from qsoexplore.selection.rates import check_ratio
     from qsoexplore.surveys.export import check_destination, write_table
     from qsoexplore.surveys.survey import Survey
@@ -46,6 +48,11 @@ def select(
     check_cut(min_probability)
     out = check_destination(out, overwrite=overwrite)
     target = Survey.open(survey)
+    if train_on is None and is_quasar(target.objects["label"]).empty:
+        raise UserError(
+            f"{target.name} has no object labelled QSO or STAR to learn from; import it with --objects and a "
+            "table of labels, or name a similar labelled survey with --train-on."
+        )
     teacher = target if train_on is None else Survey.open(train_on)
     with progress_bar() as progress:
         options: dict[str, Any] = {"workers": workers, "progress": progress}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qsoexplore.errors import UserError
-from qsoexplore.features.red_noise import MAX_EPOCHS, RedNoise, noise_variance, thinned
+from qsoexplore.features.red_noise import RedNoise, noise_variance, thinned
 from qsoexplore.lightcurve import Array, LightCurve
 
 MIN_TIMES = 5
@@ -62,7 +62,8 @@ def best_period(curve: LightCurve, spectrum: tuple[Array, Array] | None = None) 
     """Of the highest peaks in `spectrum` (the curve's periodogram), the one that a few harmonics fit best."""
     frequency, power = spectrum or periodogram(curve)
     search = float(np.log(len(frequency)))
-    if not power.any():
+    curve = thinned(curve)
+    if np.ptp(curve.mag) == 0 or not power.any():
         return Period(curve.baseline, 0.0, -search)
     time, mag, weight = _centred(curve)
     peaks = _peaks(power)
@@ -72,8 +73,8 @@ def best_period(curve: LightCurve, spectrum: tuple[Array, Array] | None = None) 
     best = trials[np.argmin(left)]
 
     flattened = LightCurve(curve.time, _without_wave(time * best, mag, weight, harmonics), curve.err)
-    gain = RedNoise.fit(thinned(flattened)).log_evidence - RedNoise.fit(thinned(curve)).log_evidence
-    evidence = gain - search - harmonics * np.log(min(len(curve), MAX_EPOCHS))
+    gain = RedNoise.fit(flattened).log_evidence - RedNoise.fit(curve).log_evidence
+    evidence = gain - search - harmonics * np.log(len(curve))
     return Period(float(1 / best), float(1 - min(left) / (weight @ mag**2)), float(evidence))
 
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qsoexplore.gp.lanes import compiled
+from qsoexplore.gp.lanes import WIDTH, Lanes, compiled, exp, fill, inlined, load, log, sqrt, store
 from qsoexplore.lightcurve import Array, LightCurve
 
 LOG_TAU = np.linspace(1, 4, 5)  # days
-LOG_SIGMA = np.linspace(-2.2, 0.4, 14)  # mag
+LOG_SIGMA = np.linspace(-2.4, 0.4, 2 * WIDTH - 1)  # mag; with σ = 0 these fill the SIMD lanes
 LOG_INFLATION = np.linspace(-0.2, 2.2, 21)
 ERROR_FLOOR = 0.005  # mag
 OUTLIER_SHARE = 0.03
@@ -37,13 +37,12 @@ class RedNoise:
     @classmethod
     def fit(cls, curve: LightCurve) -> "RedNoise":
         """It takes time in proportion to the epochs: pass a long curve through `thinned`."""
-        gaps, mag, noise = _arrays(curve)
-        red = _grid(gaps, mag, noise, 10**LOG_TAU, 100**LOG_SIGMA, 100**LOG_INFLATION)
-        white = _grid(gaps, mag, noise, np.ones(1), np.zeros(1), 100**LOG_INFLATION)
+        grid = _grid(*_arrays(curve), 10**LOG_TAU, 100**LOG_INFLATION, np.append(0, 100**LOG_SIGMA))
+        white, red = grid[0, :, 0], grid[:, :, 1:]
         weight = np.exp(red - red.max())
-        axes = np.meshgrid(LOG_TAU, LOG_SIGMA, LOG_INFLATION, indexing="ij")
-        means = [float(np.average(axis, weights=weight)) for axis in axes]
-        return cls(means[0], means[1], means[2], _log_mean(red), _log_mean(white))
+        axes = np.meshgrid(LOG_TAU, LOG_INFLATION, LOG_SIGMA, indexing="ij")
+        log_tau, log_inflation, log_sigma = (float(np.vdot(axis, weight) / weight.sum()) for axis in axes)
+        return cls(log_tau, log_sigma, log_inflation, _log_mean(red), _log_mean(white))
 
     def log_change(self, lag: float) -> float:
         """log of the root-mean-square change over `lag` days, in mag."""
@@ -54,10 +53,8 @@ class RedNoise:
         gaps, mag, noise = _arrays(curve)
         decay, variance = np.exp(-gaps / 10**self.log_tau), 100**self.log_sigma
         noise = noise * 100**self.log_inflation
-        past, future = np.empty((2, 2, len(curve)))
-        _filter(decay, mag, noise, variance, past)
-        _filter(np.roll(decay[::-1], 1), mag[::-1].copy(), noise[::-1].copy(), variance, future)
-        future = future[:, ::-1]
+        past = _predict(decay, mag, noise, variance)
+        future = _predict(np.roll(decay[::-1], 1), mag[::-1].copy(), noise[::-1].copy(), variance)[:, ::-1]
         # Both predictions hold the stationary prior, which must count once.
         precision = np.maximum(1 / past[1] + 1 / future[1] - 1 / variance, 1 / variance)
         trend = (past[0] / past[1] + future[0] / future[1]) / precision
@@ -84,35 +81,53 @@ def _log_mean(logs: Array) -> float:
     return float(logs.max() + np.log(np.exp(logs - logs.max()).mean()))
 
 
-@compiled
-def _filter(decay: Array, mag: Array, noise: Array, variance: float, predicted: Array) -> float:
-    """ln L. Fills `predicted` (2, N) with each epoch's mean and variance given the earlier ones."""
-    mean, spread, total = 0.0, variance, -0.5 * np.log(2 * np.pi) * len(mag)
-    for i in range(len(mag)):
-        mean *= decay[i]
-        spread = decay[i] ** 2 * (spread - variance) + variance
-        predicted[0, i], predicted[1, i] = mean, spread
-        miss = mag[i] - mean
-        narrow = 1 / (spread + noise[i])
-        wide = narrow / (9 + OUTLIER_SIZE**2 * narrow)
-        # The two densities, without the factor exp(-miss² wide / 2) that they share.
-        good = (1 - OUTLIER_SHARE) * np.sqrt(narrow) * np.exp(-0.5 * miss**2 * (narrow - wide))
-        both = good + OUTLIER_SHARE * np.sqrt(wide)
-        total += np.log(both) - 0.5 * miss**2 * wide
-        trust = good / both
-        gain = spread * (trust * narrow + (1 - trust) * wide)
-        mean += gain * miss
-        spread = spread * (1 - gain) + trust * (1 - trust) * (spread * (narrow - wide) * miss) ** 2
-    return total
+@inlined
+def _observe(mean: Lanes, spread: Lanes, mag: float, noise: float) -> tuple[Lanes, Lanes, Lanes]:
+    """The walk's mean and variance once an epoch is seen, and that epoch's ln L + ½ ln 2π."""
+    miss = mag - mean
+    square = miss * miss
+    narrow, wide = 1.0 / (spread + noise), 1.0 / (9.0 * (spread + noise) + OUTLIER_SIZE**2)
+    # The two densities, without the factor exp(-square * wide / 2) that they share.
+    good = (1 - OUTLIER_SHARE) * sqrt(narrow) * exp(0.5 * square * (wide - narrow))
+    both = good + OUTLIER_SHARE * sqrt(wide)
+    trust, extra_gain = good / both, spread * (narrow - wide)
+    gain = spread * wide + trust * extra_gain
+    doubt = trust * (1.0 - trust) * extra_gain * extra_gain * square
+    return mean + gain * miss, spread * (1.0 - gain) + doubt, log(both) - 0.5 * square * wide
+
+
+@inlined
+def _advance(mean: Lanes, spread: Lanes, decay: float, variance: Lanes) -> tuple[Lanes, Lanes]:
+    return mean * decay, spread * decay**2 + variance * (1 - decay**2)
 
 
 @compiled
-def _grid(gaps: Array, mag: Array, noise: Array, taus: Array, variances: Array, factors: Array) -> Array:
-    result, unused = np.empty((len(taus), len(variances), len(factors))), np.empty((2, len(mag)))
+def _grid(gaps: Array, mag: Array, noise: Array, taus: Array, factors: Array, variances: Array) -> Array:
+    """ln L: (taus, factors, variances)."""
+    result = np.empty((len(taus), len(factors), len(variances)))
     for i in range(len(taus)):
         decay = np.exp(-gaps / taus[i])
-        for k in range(len(factors)):
-            inflated = noise * factors[k]
-            for j in range(len(variances)):
-                result[i, j, k] = _filter(decay, mag, inflated, variances[j], unused)
+        for j in range(len(factors)):
+            for block in range(len(variances) // WIDTH):
+                variance = load(variances, block)
+                mean, spread, total = fill(0.0), variance, fill(-0.5 * np.log(2 * np.pi) * len(mag))
+                for epoch in range(len(mag)):
+                    mean, spread = _advance(mean, spread, decay[epoch], variance)
+                    mean, spread, term = _observe(mean, spread, mag[epoch], noise[epoch] * factors[j])
+                    total += term
+                store(result[i, j], block, total)
+    return result
+
+
+@compiled
+def _predict(decay: Array, mag: Array, noise: Array, variance: float) -> Array:
+    """The walk's mean and variance at each epoch, given the earlier ones: (2, N)."""
+    result, lanes = np.empty((2, len(mag))), np.empty((2, WIDTH))
+    mean, spread = fill(0.0), fill(variance)
+    for epoch in range(len(mag)):
+        mean, spread = _advance(mean, spread, decay[epoch], fill(variance))
+        store(lanes, 0, mean)
+        store(lanes, 1, spread)
+        result[0, epoch], result[1, epoch] = lanes[0, 0], lanes[1, 0]
+        mean, spread, _ = _observe(mean, spread, mag[epoch], noise[epoch])
     return result

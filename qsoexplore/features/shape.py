@@ -1,6 +1,6 @@
 """What the default classifier sees: red noise, outbursts, asymmetry and periodicity.
 
-Nothing here changes if the curve is made brighter, moved in time or played backwards. Long tails are
+Nothing here knows how bright the object is, when it was seen, or whether it rose or fell. Long tails are
 tamed with log or arcsinh, so that distances between objects mean something.
 """
 
@@ -103,4 +103,4 @@ def _moment(mag: Array, order: int) -> float:
     return float(np.mean(((mag - mag.mean()) / _scatter(mag)) ** order))
 
 
-FEATURES = FeatureGroup("shape", 1, shape_features)
+FEATURES = FeatureGroup("shape", 2, shape_features)
