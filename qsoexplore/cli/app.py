@@ -37,8 +37,10 @@ def app(
 
         os.environ[SURVEY_VARIABLE] = str(Survey.open(survey).folder)
     os.environ["QSOEXPLORE_HOME"] = str(paths.home().resolve())  # the kernels start in another folder
-    if host is not None:
-        _check_address(host)
+    if host is not None and not (host and _can_listen(host)):
+        raise UserError(
+            f"This computer cannot listen on {host!r}; give one of its own addresses, or 0.0.0.0 for all."
+        )
 
     from voila.app import Voila
 
@@ -63,15 +65,12 @@ def app(
     server.start()
 
 
-def _check_address(host: str) -> None:
+def _can_listen(host: str) -> bool:
     try:
-        socket.create_server(
-            (host or "?", 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        ).close()
-    except (OSError, TypeError) as error:
-        raise UserError(
-            f"This computer cannot listen on {host!r}; give one of its own addresses, or 0.0.0.0 for all."
-        ) from error
+        socket.create_server((host, 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except (OSError, TypeError):
+        return False
+    return True
 
 
 COMMAND = ("app", app)

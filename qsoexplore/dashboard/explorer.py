@@ -92,7 +92,7 @@ class Explorer(w.Box):
         if name in self.tabs:
             self._import_job.cancel()
         else:
-            self._import_job.start(lambda _run: _tab_module(name), partial(self._add_tab, name))
+            self._import_job.start(lambda _run: _tab_module_in_turn(name), partial(self._add_tab, name))
 
     def _add_tab(self, name: str, module: ModuleType) -> None:
         self.tabs[name] = kit.column(module.build(self.state), kind=f"tab-{name}")
@@ -109,7 +109,7 @@ class Explorer(w.Box):
                 self.state.reload_population()
             links.restore(self.state, query)
         # Voila drops changes that are made while a page is connecting.
-        for widget in _descendants(self):
+        for widget in descendants(self):
             widget.send_state([key for key in widget.keys if key not in ("_esm", "_css")])
             widget.layout.send_state("display")
 
@@ -118,7 +118,12 @@ def _tab_module(name: str) -> ModuleType:
     return import_module(f"qsoexplore.dashboard.tabs.{name}")
 
 
-def _descendants(widget: w.Widget) -> Iterator[w.Widget]:
+def _tab_module_in_turn(name: str) -> ModuleType:
+    import_module("qsoexplore.inference")  # two threads importing scipy at once can see it half made
+    return _tab_module(name)
+
+
+def descendants(widget: w.Widget) -> Iterator[w.Widget]:
     for child in getattr(widget, "children", ()):
         yield child
-        yield from _descendants(child)
+        yield from descendants(child)

@@ -103,13 +103,13 @@ class Job:
         self.progress = (title, 0, 0)
         self.error = ""
         self._jobs = jobs
-        self._run = Run(self, "idle")
+        self.run = Run(self, "idle")
         self._watchers: list[Callable[[], None]] = []
         self._worker = ThreadPoolExecutor(1, thread_name_prefix=title)
 
     @property
     def status(self) -> str:
-        return self._run.status
+        return self.run.status
 
     def watch(self, callback: Callable[[], None]) -> None:
         """Call `callback()` whenever the status or progress changes."""
@@ -126,8 +126,8 @@ class Job:
         `work` must touch neither widgets nor the state. Without `failed`, an error is shown as a notice.
         """
         if self.status == "pending":
-            self._run.status = "superseded"
-        run = self._run = Run(self)
+            self.run.status = "superseded"
+        run = self.run = Run(self)
         self.error = ""
         self._advance((self.title, 0, 0))
 
@@ -149,7 +149,7 @@ class Job:
             self._finish("cancelled", None, None)
 
     def _finish(self, status: str, callback: Callable[[Any], object] | None, value: Any) -> None:
-        self._run.status = status
+        self.run.status = status
         self.error = value if status == "failed" else ""
         self._advance(self.progress)
         if callback:

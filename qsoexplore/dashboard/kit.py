@@ -176,6 +176,7 @@ class Export(anywidget.AnyWidget):
     """A button that downloads `make()` as `filename`, or copies it to the clipboard if there is no filename.
 
     `make` runs in the background and returns text, bytes or a table, which becomes spreadsheet-safe CSV.
+    A long one can report progress to `job.run`.
     """
 
     _esm = (STATIC / "export.js").read_text(encoding="utf-8")
@@ -189,16 +190,13 @@ class Export(anywidget.AnyWidget):
         filename: str | Callable[[], str] = "",
     ) -> None:
         super().__init__(label=label, _dom_classes=("qx-export",))
-        job = state.job(label)
-
-        def failed(message: str) -> None:
-            self.send({})
-            state.complain(message)
+        self.job = job = state.job(label)
 
         def start(*_message: object) -> None:
             reply = {"filename": filename() if callable(filename) else filename}
-            job.start(lambda _run: _as_bytes(make()), lambda content: self.send(reply, [content]), failed)
+            job.start(lambda _run: _as_bytes(make()), lambda content: self.send(reply, [content]))
 
+        job.watch(lambda: self.send({}) if job.status in ("failed", "cancelled") else None)
         self.on_msg(state.guard(start))
 
 

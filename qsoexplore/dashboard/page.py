@@ -25,6 +25,10 @@ _COLOURS = (
 )
 
 
+def _read(*names: str) -> str:
+    return "\n".join((STATIC / name).read_text(encoding="utf-8") for name in names)
+
+
 def _stylesheet() -> str:
     """The figures' palette as CSS variables, then the rules that use them."""
     light = {f"--qx-{name.lower()}": getattr(style, name) for name in _COLOURS}
@@ -34,12 +38,11 @@ def _stylesheet() -> str:
         f"{selector} {{ {''.join(f'{name}: {value}; ' for name, value in values.items())}}}"
         for selector, values in palettes.items()
     ]
-    sheets = [(STATIC / name).read_text(encoding="utf-8") for name in ("theme.css", "controls.css")]
-    return "\n".join(rules + sheets)
+    return "\n".join([*rules, _read("theme.css", "controls.css")])
 
 
 class Page(anywidget.AnyWidget):
-    _esm = (STATIC / "page.js").read_text(encoding="utf-8")
+    _esm = _read("patience.js", "page.js")
     _css = _stylesheet()
     query = traitlets.Unicode().tag(sync=True)
     look = traitlets.Dict().tag(sync=True)

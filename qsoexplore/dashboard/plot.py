@@ -1,7 +1,7 @@
 """A plotly widget that shares one copy of plotly.js and sends only the arrays that changed."""
 
-import hashlib
 import json
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.resources import files
@@ -72,7 +72,7 @@ class Plot(anywidget.AnyWidget):
     def _push(self) -> None:
         if self._sent is None:
             return
-        arrays: dict[str, bytes] = {}
+        arrays: dict[str, np.ndarray] = {}
         content: dict[str, Any] = {"type": "draw", "note": self.note}
         if self.figure is not None:
             content["data"] = pack([trace.to_plotly_json() for trace in self.figure.data], arrays)
@@ -80,7 +80,7 @@ class Plot(anywidget.AnyWidget):
             content["layout"] = pack(layout, arrays)
         fresh = [key for key in arrays if key not in self._sent]
         self._sent = set(arrays)
-        self.send({**content, "fresh": fresh, "kept": list(arrays)}, [arrays[key] for key in fresh])
+        self.send({**content, "fresh": fresh, "kept": list(arrays)}, [_encode(arrays[key]) for key in fresh])
 
     def _receive(self, _widget: object, content: dict, _buffers: list) -> None:
         match content["type"]:
@@ -97,8 +97,8 @@ class Plot(anywidget.AnyWidget):
                     callback(points if event == "select" else points[0])
 
 
-def pack(value: Any, arrays: dict[str, bytes]) -> Any:
-    """`value` as JSON, with each array moved into `arrays` under a digest of its bytes."""
+def pack(value: Any, arrays: dict[str, np.ndarray]) -> Any:
+    """`value` as JSON, with each array moved into `arrays` under a checksum of its bytes."""
     if isinstance(value, dict):
         return {key: pack(item, arrays) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -112,12 +112,14 @@ def pack(value: Any, arrays: dict[str, bytes]) -> Any:
     array = np.asarray(value)
     if array.dtype.kind == "O":
         return pack(array.tolist(), arrays)
-    if array.dtype.kind == "U":
-        kind, content = "text", json.dumps(array.tolist()).encode()
-    else:
-        if array.dtype.name not in ("uint8", "int32", "float32"):
-            array = array.astype(float)
-        kind, content = array.dtype.name, array.tobytes()
-    key = hashlib.sha1(content, usedforsecurity=False).hexdigest()[:16]
-    arrays[key] = content
+    kind = "text" if array.dtype.kind == "U" else array.dtype.name
+    if kind not in ("text", "uint8", "int32", "float32", "float64"):
+        kind, array = "float64", array.astype(float)
+    content = array.tobytes()
+    key = f"{array.dtype.str}{len(content):x}-{zlib.crc32(content):x}-{zlib.adler32(content):x}"
+    arrays[key] = array
     return {"$array": key, "kind": kind, "shape": array.shape}
+
+
+def _encode(array: np.ndarray) -> bytes:
+    return json.dumps(array.tolist()).encode() if array.dtype.kind == "U" else array.tobytes()

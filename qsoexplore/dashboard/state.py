@@ -204,9 +204,10 @@ class State(Watched):
 
         A classifier's verdict is on the survey's own curve, whatever is masked.
         """
-        if self.classifier and self.selection and self.upload is None:
+        if self.selection and self.upload is None and (self.classifier or not (self.mask or self.white)):
             margin = self.selection.margin.get(self.object_id, np.nan)
-            return None if np.isnan(margin) else float(margin)
+            if self.classifier or not np.isnan(margin):
+                return None if np.isnan(margin) else float(margin)
         point = self.point
         if point is None or self.plane is None or (self.upload is not None and not self.trust_plane):
             return None

@@ -16,7 +16,10 @@ from qsoexplore.selection.hyperplane import INF3CR, Hyperplane
 
 MOST_POINTS = 20_000  # beyond this, a browser redraws too slowly to follow a slider
 SURFACE_SHARE = 0.68
-_CAMERA = {"eye": {"x": 2.0, "y": 1.05, "z": 0.6}, "center": {"x": 0, "y": 0, "z": -0.13}}
+_CAMERA = {
+    "eye": {"x": -1.95, "y": 1.05, "z": 0.55},
+    "center": {"x": 0, "y": 0, "z": -0.1},
+}  # along a typical plane
 _BINS = 70
 
 Key = dict[str, str]  # a legend: name to colour

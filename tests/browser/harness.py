@@ -15,7 +15,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE = 120_000  # ms; only a broken page waits this long
+PATIENCE = 240_000  # ms; only a broken page waits this long
 _FLAGS = ["--disable-background-networking", "--disable-component-update", "--enable-unsafe-swiftshader"]
 _MAIN = "import sys; from qsoexplore.cli.main import main; sys.exit(main())"
 

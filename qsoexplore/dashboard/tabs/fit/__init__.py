@@ -25,7 +25,7 @@ _CARDS = {
     "corner": ("Posterior", "68% and 95% regions of each pair of parameters, in the table's units."),
     "covariance": (
         "Covariance",
-        "Binned data, and the model before and after taking out the curve's own mean.",
+        "Binned data and the model (dashed), which drops once the curve's own mean is taken out (solid).",
     ),
     "matrix": ("Covariance matrix", "Epochs close in time vary together."),
     "memory": ("Autocorrelation", "The slower it falls, the less each sample is worth."),

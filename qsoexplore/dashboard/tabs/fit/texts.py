@@ -52,12 +52,12 @@ def status(step: "Step", final: "Step") -> str:
 
 def time_scale_note(posterior: "Posterior") -> str:
     slowest = np.median(posterior.model.rate_range(posterior.draws(128))[0])
-    name = "τ" if "log_tau" in posterior.model.parameters else "The slowest time scale"
+    name = "τ" if "log_tau" in posterior.model.parameters else "the slowest time scale"
     multiple = posterior.curve.baseline * slowest
     if multiple >= BASELINE_IN_TIME_SCALES:
-        return f"{name} is constrained: the baseline is {multiple:,.0f} times as long."
-    needed = f"it takes a baseline of {BASELINE_IN_TIME_SCALES} times that"
-    return f"{name} is unconstrained: {needed}, and this one is {multiple:.2g} times."
+        return f"The baseline is {multiple:,.0f} times {name}, which is enough to constrain it."
+    needed = f"that takes {BASELINE_IN_TIME_SCALES} times"
+    return f"The baseline is {multiple:.2g} times {name}, which it leaves unconstrained: {needed}."
 
 
 def chain_table(step: "Step") -> pd.DataFrame:
