@@ -78,18 +78,19 @@ class Desk:
         """Fit and diagnose an object without its masked epochs; with `white`, allowing for extra scatter."""
         curves = [self.survey.lightcurve(object_id, band) for band in self.survey.bands]
         curve = curves.pop(self.survey.bands.index(self.band))
+        others = [other for other in curves if len(other)]
         evidence = examine(curve, self.store.masked(curve), white)
         margins = self._margins(evidence)
         share = quasar_share(evidence.posterior, self.plane) if self.plane else math.nan
         return Case(
             properties=self.survey.objects.loc[curve.name],
-            other_bands=[other for other in curves if len(other)],
+            other_bands=others,
             evidence=evidence,
             judge=self.selection.title,
             margins=margins,
             plane=self.plane,
             share=share,
-            findings=diagnose(evidence, margins, math.nan if self.trained else share),
+            findings=list(diagnose(evidence, margins, math.nan if self.trained else share, others)),
             neighbours=self._neighbours.nearest(position(evidence.posterior), excluding=curve.name),
         )
 

@@ -1,9 +1,10 @@
 """Why an object got its verdict, in one line. Each rule below is tried in turn, the most telling first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from qsoexplore.analysis.review.bands import lone_jumps
 from qsoexplore.analysis.review.case import Finding, Margins
 from qsoexplore.analysis.review.evidence import FEW_EPOCHS, Evidence, white_noise
 from qsoexplore.inference import Posterior
@@ -16,12 +17,10 @@ FAST, SLOW = 0.7, 0.35  # the share of a year's change that happens in three day
 _LAGS = np.array([3.0, 365.25])
 
 
-def diagnose(evidence: Evidence, margins: Margins, share: float) -> list[Finding]:
+def diagnose(
+    evidence: Evidence, margins: Margins, share: float, other_bands: Sequence[LightCurve] = ()
+) -> Iterator[Finding]:
     """Every finding that applies, at least one. `share` is as in `Case`, or NaN unless the plane judges."""
-    return list(_findings(evidence, margins, share))
-
-
-def _findings(evidence: Evidence, margins: Margins, share: float) -> Iterator[Finding]:
     curve, suspects, period = evidence.posterior.curve, evidence.suspects, evidence.period
     now = margins.current > 0
     other = _class(not now)
@@ -38,6 +37,9 @@ def _findings(evidence: Evidence, margins: Margins, share: float) -> Iterator[Fi
             "bad epoch",
             f"{_sentence(off)}; without {'it' if len(suspects.epochs) == 1 else 'them'} this is {other}",
         )
+    if len(jumps := lone_jumps(curve, other_bands)) > 1:
+        size = f"{_count(len(jumps), 'jump')} of up to {jumps.max():.1f} mag"
+        yield Finding("bands differ", f"Doubtful photometry: {size} that the other bands do not share")
     if len(curve) < FEW_EPOCHS:
         yield Finding("few epochs", f"Too few epochs: only {len(curve)}")
     elif curve.baseline < SHORT_BASELINE:

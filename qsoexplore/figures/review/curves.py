@@ -23,10 +23,18 @@ def all_bands(case: Case) -> go.Figure:
         np.linspace(curve.time[0], curve.time[-1], _FIT_POINTS), curve.time[thinned(curve, 200)]
     )
     fitted = evidence.posterior.predict(times)
-    traces = [style.band(times, fitted["low"].to_numpy(), fitted["high"].to_numpy(), showlegend=False)]
+    traces = [
+        style.band(
+            times,
+            fitted["low"].to_numpy(),
+            fitted["high"].to_numpy(),
+            showlegend=False,
+            fillcolor=style.translucent(style.MODEL, 0.13),
+        )
+    ]
     for other in case.other_bands:
         shown, shift = thinned(other, MOST_POINTS // 4), np.median(curve.mag) - np.median(other.mag)
-        marker = {"color": style.BAND_COLOURS.get(other.band, style.GREY), "size": 3.5, "opacity": 0.55}
+        marker = {"color": style.BAND_COLOURS.get(other.band, style.GREY), "size": 4, "opacity": 0.7}
         more: dict[str, Any] = {"marker": marker, "name": style.escape(other.band), "hoverinfo": "skip"}
         traces.append(style.points(other.time[shown], other.mag[shown] + shift, **more))
 
@@ -59,12 +67,13 @@ def all_bands(case: Case) -> go.Figure:
     for level in (-limit, limit):
         guide = {"yaxis": "y2", "showlegend": False, "hoverinfo": "skip"}
         traces.insert(0, style.line(ends, np.full(2, level), style.FAINT, width=1, dash="dot", **guide))
+    tick = int(0.8 * reach)
     thinning = f" (showing {len(plain):,} of {len(curve):,} epochs)" if len(curve) > MOST_POINTS else ""
     return style.figure(
         traces,
         xaxis=style.axis(f"MJD (days){thinning}", range=ends.tolist(), anchor="y2", tickformat="d"),
         yaxis=style.axis(f"{band} (mag)", domain=[0.3, 1], range=_faint_to_bright(curve.mag)),
-        yaxis2=style.axis("Residual (σ)", domain=[0, 0.25], range=[reach, -reach]),
+        yaxis2=style.axis("Off (σ)", domain=[0, 0.25], range=[reach, -reach], tickvals=[-tick, 0, tick]),
     )
 
 

@@ -62,7 +62,7 @@ def report(desk: Desk, ids: Sequence[str], title: str = "Review", progress: Prog
     )
     terms = desk.plane.terms() if desk.plane else {}
     plane = ", ".join(f"{name} {value:.4g}" for name, value in terms.items()) or "none"
-    tally = ", ".join(f"{count} {kind}" for kind, count in reasons.most_common())
+    tally = ", ".join(f"{kind} ({count})" for kind, count in reasons.most_common())
     head = "<tr><th>Object<th>Diagnosis<th>Verdict<th>Tags<th>Note"
     summary = f"<p>First reasons: {tally}.</p><table>{head}{''.join(rows)}</table>" if len(ids) > 1 else ""
     credit = escape(survey.info.credit or survey.name)

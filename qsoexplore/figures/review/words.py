@@ -7,7 +7,7 @@ import pandas as pd
 from qsoexplore.analysis.review.case import Case
 from qsoexplore.figures import style
 
-CURVES = "Bands are shifted together; a residual is an epoch's distance from what the others predict."
+CURVES = "Bands are shifted together; below, how far each epoch is off what the others predict."
 PLANE = "The posterior (violet) with the plane seen edge-on."
 PERIODOGRAM = "Lomb–Scargle, with the best period dotted."
 COLOURS = "The object (large dot) among the survey's."

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from qsoexplore.analysis.review.bands import lone_jumps
 from qsoexplore.analysis.review.case import Margins
 from qsoexplore.analysis.review.desk import Desk
 from qsoexplore.analysis.review.diagnosis import diagnose
@@ -51,7 +52,17 @@ def test_suspects_are_the_planted_epochs_and_not_their_neighbours():
     ],
 )
 def test_the_diagnosis_names_what_was_simulated(curve, start):
-    assert diagnose(examine(curve), Margins(-1, -1, -1, -1), 0.0)[0].text.startswith(start)
+    assert next(diagnose(examine(curve), Margins(-1, -1, -1, -1), 0.0)).text.startswith(start)
+
+
+def test_jumps_are_doubted_only_if_the_other_bands_lack_them():
+    jumps = np.where(np.arange(len(TIME)) % 10, 0, 1.5)
+    jumpy, calm = observed(jumps), observed(0)
+    assert lone_jumps(jumpy, [calm, calm]) == pytest.approx([1.5] * 7, abs=0.1)
+    other_nights = LightCurve(TIME + 0.03, calm.mag, calm.err)
+    for others in ([], [calm], [calm, other_nights], [observed(0.7 * jumps), observed(2 * jumps)]):
+        assert not len(lone_jumps(jumpy, others))
+    assert not len(lone_jumps(calm, [jumpy, jumpy]))
 
 
 def test_a_real_quasar_is_missed_for_one_epoch_and_crosses_when_it_is_masked(desk, real):

@@ -59,7 +59,8 @@ def test_any_note_survives_as_the_only_row(store, tmp_path):
         export_reviews(store, tmp_path / "one.csv", overwrite=True)
         theirs.set_note("007", "", replacing=before)
         import_reviews(theirs, tmp_path / "one.csv")
-        assert theirs.entry("007").note == (before := note)
+        assert theirs.entry("007").note == note
+        before = note
 
 
 def test_a_sheet_as_people_save_it_is_merged_without_loss(store, tmp_path):

@@ -203,8 +203,8 @@ def _baselines(experiment: Callable, sandbox: Sandbox) -> list[Step]:
             experiment(_SLOW_DRW, sandbox.fit, years=50),
         ),
         Step(
-            "The same process, watched for one year. The curve has no time to return, so it cannot show where "
-            "the spectrum flattens. The 68% range of τ now spans more than a factor of 100.",
+            "The same process, watched for one year. The curve has no time to return, so it cannot show "
+            "where the spectrum flattens. The 68% range of τ now spans more than a factor of 100.",
             experiment(_SLOW_DRW, sandbox.fit, years=1),
         ),
         Step(

@@ -50,7 +50,7 @@ def queue_card(session: Session) -> tuple[w.Widget, kit.Table]:
             if state.selection and sheets
             else ""
         )
-        card.caption.text = f"{verdicts.count():,} decided.{unit} {state.survey.info.caveat}"
+        card.caption.text = f"{verdicts.count():,} decided.{unit}"
 
     session.watch(refresh, "queue", "edits", "reasons")
     state.watch(follow, "object_id", tab=TAB)
