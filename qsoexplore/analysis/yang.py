@@ -109,7 +109,7 @@ class YangStudy:
         return forest.describe_tree(depth)
 
     def completeness(self) -> pd.DataFrame:
-        """`completeness_by_magnitude` for the survey's unlabelled objects, by median i (else the main band)."""
+        """`completeness_by_magnitude` for the survey's unlabelled objects, in `magnitude_band`."""
         from qsoexplore.selection.estimators import RandomForest
 
         survey = self._with_curves()

@@ -52,7 +52,7 @@ def published_features(*, repeats: bool = False) -> tuple[pd.DataFrame, pd.Serie
 
 
 def survey_features(survey: Survey, ids: pd.Index, **options: Any) -> pd.DataFrame:
-    """From the bands that the survey has, with NaN where an object lacks one. `options`: workers, progress."""
+    """From the survey's bands, with NaN where an object lacks one. `options`: workers, progress."""
     variability = input_table(survey, [DRW, AMPLITUDES], ids=ids, **options)
     plain = {name: f"{name}_{survey.default_band}" for name in (*DRW.columns, *AMPLITUDES.columns)}
     return variability.rename(columns=plain).join(colour_table(survey, ids=ids, **options))

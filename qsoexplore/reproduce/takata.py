@@ -58,19 +58,22 @@ def run(options: Options) -> Reproduction:
         *_model_choice(study, few),
     ]
     notes = [
-        f"{survey.name} is simulated." if survey.info.simulated else "",
         survey.info.caveat,
-        "" if study.good_only else "Too few objects pass the good-sample cut, so it was not applied.",
         f"Our rates in Tables 1 and 2 are medians of {count:,} trials on held-out sets of "
-        f"{main['Inf4'].scores.shape[2]:,} quasars and as many stars.",
-        "The paper's Tables 1 and 2 cannot be read with the usual definitions: 99.3% completeness and 99.0% purity "
-        "would force 99% accuracy, not 95.6%. Its column names are in brackets; do not expect them to match.",
-        "In Table 3, 'ours' is our own plane, out of fold, and 'published plane' is the paper's, applied to our fits.",
-        ""
-        if options.full
-        else f"The mixed OU models were fitted to at most {MIXED_PER_CLASS} random objects of each class (seed "
-        f"{options.seed}), with Inf4 repeated on them for comparison; --full fits all.",
+        f"{main['Inf4'].scores.shape[2]:,} quasars and as many stars. The paper's cannot be read with the "
+        "usual definitions: 99.3% completeness and 99.0% purity would force 99% accuracy, not 95.6%. Its "
+        "column names are in brackets; do not expect them to match.",
+        "In Table 3, 'ours' is our plane, out of fold, and 'published plane' is the paper's on our fits.",
     ]
+    if survey.info.simulated:
+        notes.append(f"{survey.name} is simulated.")
+    if not study.good_only:
+        notes.append("Too few objects pass the good-sample cut, so it was not applied.")
+    if not options.full:
+        notes.append(
+            f"The mixed OU models were fitted to at most {MIXED_PER_CLASS} random objects of each class "
+            f"(seed {options.seed}), with Inf4 repeated on them for comparison; --full fits all."
+        )
     return Reproduction(rows, list(filter(None, notes)))
 
 

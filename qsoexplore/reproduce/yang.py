@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 DEFAULT_TRIALS = 10
 
 _TOP_FEATURES = ("log_tau_g", "log_tau_r", "ug")
+_FEATURES = {"all": "all features", "colours": "colour features", "variability": "variability features"}
 _RATES = {
     "qso_precision": "QSO precision",
     "qso_recall": "QSO recall",
@@ -44,9 +45,9 @@ def _on_published_table(unique: "YangStudy") -> Reproduction:
     rows = [*_beside(2, study.ensembles()), *_forest(study)]
     without = [*_beside(2, unique.ensembles()), *_forest(unique)]
     notes = [
-        f"The paper's table has {len(study.labels):,} readable rows but {len(unique.labels):,} objects, so an "
-        "object can be in both training and test sets. 'Ours' keeps the repeats, as the paper did; 'without "
-        "repeats' is the fair figure. Two more rows, whose columns run together, are left out.",
+        f"The paper's table has {len(study.labels):,} readable rows but {len(unique.labels):,} objects, so "
+        "one can be in both training and test sets. 'Ours' keeps the repeats, as the paper did; 'without "
+        "repeats' is the fair figure. Rows whose columns run together are left out.",
         "Tables 3 and 4 and the count of missing quasars need light curves: add --survey stripe82.",
     ]
     return Reproduction(
@@ -67,8 +68,8 @@ def _on_survey(study: "YangStudy", full: bool) -> Reproduction:
     if not full:
         study = replace(study, per_class=SHORT_PER_CLASS)
         notes.append(
-            f"This used at most {SHORT_PER_CLASS} random objects of each class (seed {study.seed}), so it trains "
-            "on far fewer than the paper did; --full uses all."
+            f"This used at most {SHORT_PER_CLASS} random objects of each class (seed {study.seed}), so it "
+            "trains on far fewer than the paper did; --full uses all."
         )
     rows = [*_beside(2, study.ensembles()), *_forest(study)]
     if "in_paper" in survey.objects and datasets.by_name("yang-features").installed:
@@ -106,7 +107,7 @@ def _beside(number: int, ours: pd.DataFrame) -> Iterator[Row]:
     printed = printed_table(f"yang-table{number}")
     keys = list(printed.columns[:3])
     for row in printed.merge(ours, on=keys, suffixes=("_paper", "")).to_dict("records"):
-        quantity = f"{row['features']} features, {row[keys[1]]}: {_RATES[row['rate']]} (%)"
+        quantity = f"{_FEATURES[row['features']]}, {row[keys[1]]}: {_RATES[row['rate']]} (%)"
         errors = {"paper_error": row["error_paper"], "ours_error": 100 * row["error"]}
         yield Row(f"Table {number}", quantity, row["mean_paper"], 100 * row["mean"], errors)
 

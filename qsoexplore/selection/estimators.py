@@ -132,9 +132,10 @@ class AdaBoost(_Ensemble):
     def _grow(self, columns: Array, second: Mask, weight: Array, rng: np.random.Generator) -> Iterator[Array]:
         ranked, target = trees.sort_columns(columns), second.astype(float)
         self.total_say_ = 0.0
+        leaf = int(np.clip(len(second) // 16, 1, 5))  # smaller under 80 objects, or a tree might never split
         for _ in range(self.n_estimators):
             weight = np.maximum(weight / weight.sum(), np.finfo(float).eps)
-            tree = trees.grow(columns, ranked, target, weight, len(columns), (6, 20, 5), rng)
+            tree = trees.grow(columns, ranked, target, weight, len(columns), (6, 4 * leaf, leaf), rng)
             vote = tree[:, VALUE] > 0.5
             wrong = vote[trees.leaves(tree, columns)] != second
             error = weight[wrong].sum()

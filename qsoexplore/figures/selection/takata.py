@@ -1,6 +1,7 @@
 """Figures of Takata et al.'s analyses, from the results of `analysis.takata.TakataStudy`."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,9 @@ from qsoexplore.selection.variability_types import TYPES
 
 SIGNIFICANT = 0.05
 
-_LOG_RATE = "log ω<sub>{}</sub> (rad/day)"
+
+def _axis(parameter: str) -> dict[str, Any]:
+    return style.axis(style.label(parameter, unit=True))
 
 
 def rate_boxes(methods: Mapping[str, Trials]) -> go.Figure:
@@ -38,7 +41,7 @@ def rate_boxes(methods: Mapping[str, Trials]) -> go.Figure:
 
 
 def significance_matrix(tests: pd.DataFrame) -> go.Figure:
-    """`compare_methods`: each row's lead over each column in percentage points, coloured where significant."""
+    """`compare_methods`: a row's lead over a column in percentage points, coloured where significant."""
     names = list(dict.fromkeys(name for pair in tests.index for name in pair))
     mirrored = tests.assign(difference=-tests["difference"]).swaplevel()
     grids = pd.concat([tests, mirrored]).unstack()
@@ -99,8 +102,8 @@ def success_map(fits: pd.DataFrame, objects: pd.DataFrame) -> go.Figure:
     }
     return style.figure(
         traces,
-        xaxis=style.axis(_LOG_RATE.format("c")),
-        yaxis=style.axis("log P<sub>c</sub> (mag² day)"),
+        xaxis=_axis("log_omega_c"),
+        yaxis=_axis("log_p_c"),
         coloraxis={"cmin": 0, "cmax": 1, "colorscale": [[0, style.WRONG], [1, style.FAINT]], "colorbar": bar},
     )
 
@@ -128,9 +131,8 @@ def bhattacharyya_histogram(coefficients: pd.Series) -> go.Figure:
 
 def type_plane(quasars: pd.DataFrame) -> go.Figure:
     """Figure 5b: quasars in the ω_L–ω_H plane, by type of variability."""
-    traces = [
-        style.line([-5, 2], [-5, 2], style.MUTED, width=1, dash="dot", showlegend=False, hoverinfo="skip")
-    ]
+    span = [-5, quasars["log_omega_low"].max() + 0.2]
+    traces = [style.line(span, span, style.MUTED, width=1, dash="dot", showlegend=False, hoverinfo="skip")]
     for kind, colour in zip(
         TYPES, (style.BLUE, style.SKY, style.GREEN, style.VIOLET, style.PINK), strict=True
     ):
@@ -139,9 +141,7 @@ def type_plane(quasars: pd.DataFrame) -> go.Figure:
             traces.append(
                 object_points(rows["log_omega_low"], rows["log_omega_high"], name, {"color": colour})
             )
-    return style.figure(
-        traces, xaxis=style.axis(_LOG_RATE.format("L")), yaxis=style.axis(_LOG_RATE.format("H"))
-    )
+    return style.figure(traces, xaxis=_axis("log_omega_low"), yaxis=_axis("log_omega_high"))
 
 
 def criteria_against_drw(gains: pd.DataFrame) -> go.Figure:

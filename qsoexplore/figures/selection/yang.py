@@ -108,7 +108,8 @@ def tree_diagram(nodes: pd.DataFrame) -> go.Figure:
                 )
             )
         if number in ends:
-            text = f"<b>{max(node.quasar_share, 1 - node.quasar_share):.0%}</b><br>{'quasars' if quasar else 'stars'}"
+            share, kind = (node.quasar_share, "quasars") if quasar else (1 - node.quasar_share, "stars")
+            text = f"<b>{share:.0%}</b><br>{kind}"
         else:
             limit = 10**node.threshold if node.feature.startswith("log_") else node.threshold
             unit = "days" if node.feature.startswith("log_tau") else "mag"
@@ -161,8 +162,12 @@ def completeness_curves(table: pd.DataFrame, band: str) -> go.Figure:
 
 def _rates(table: pd.DataFrame, keys: list[str], title: str = "", joined: bool = False) -> go.Figure:
     """Mean recalls and purity, with their errors, for each value of one key or of two nested keys."""
-    traces = []
-    for rate in ("qso_recall", "star_recall", "qso_precision"):
+    rates = ("qso_recall", "star_recall", "qso_precision")
+    table, traces = table[table["rate"].isin(rates)], []
+    # Left to itself, plotly would stretch the axis of grouped points down to zero.
+    low, high = (table["mean"] - table["error"]).min(), (table["mean"] + table["error"]).max()
+    margin = 0.05 * (high - low) + 0.001
+    for rate in rates:
         rows, colour = table[table["rate"] == rate], RATE_COLOURS[rate]
         x = [rows[key].tolist() for key in keys]
         if len(keys) > 1:
@@ -186,7 +191,7 @@ def _rates(table: pd.DataFrame, keys: list[str], title: str = "", joined: bool =
     return style.figure(
         traces,
         xaxis=style.axis(title, showgrid=False, **kind),
-        yaxis=percent_axis("Rate at one quasar per star"),
+        yaxis=percent_axis("Rate at one quasar per star", range=[low - margin, high + margin]),
         scattermode="overlay" if joined else "group",
         scattergap=0.55,
     )

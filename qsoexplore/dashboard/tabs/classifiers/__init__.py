@@ -38,14 +38,13 @@ class ClassifiersTab(w.Box):
             page.forget()
 
     def _open(self) -> None:
-        info, name = self._state.survey.info, self.choice.value
-        self._caveat.text = info.caveat or ("These rates are on simulated objects." if info.simulated else "")
+        name, self._caveat.text = self.choice.value, self._state.survey.info.caveat
         if name not in self.pages:
             self.pages[name] = PAGES[name](self._state)
             self.children = (*self.children, self.pages[name])
         for each, page in self.pages.items():
             kit.show(page, each == name)
-        self.pages[name].open()
+        self.pages[name].start()
 
 
 def build(state: State) -> w.Widget:

@@ -4,11 +4,10 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
-import ipywidgets as w
 import numpy as np
 import pandas as pd
 
-from qsoexplore.analysis.candidates import candidates
+from qsoexplore.analysis.candidates import candidates, check_cut
 from qsoexplore.analysis.evaluation import Trained, Verdict, probability
 from qsoexplore.analysis.population import Scores
 from qsoexplore.dashboard import kit
@@ -29,15 +28,13 @@ class CandidatesPage(Page):
         self._explained: Trained | None = None
         titles = {name: classifiers.by_name(name).title for name in classifiers.names()}
         self.classifier = self.setting(kit.menu("Classifier", titles))
-        low, high = np.log10(RATIO_RANGE)
-        ratio = w.FloatLogSlider(
-            min=low, max=high, step=0.02, description="Quasars per star", readout_format=".3~g"
-        )
-        self.cut = w.FloatSlider(0.5, min=0.01, max=0.99, step=0.01, description="Least probability")
-        self.stats, self.table = (
-            kit.Stats(),
-            kit.Table("candidates", state.select, "No object passes this cut."),
-        )
+        ratio = kit.Dial("selection-ratio", "QSO/star", *RATIO_RANGE, log=True)
+        self.cut = kit.Dial("selection-cut", "Least probability", 0, 1)
+        self.cut.value = 0.5
+        for dial in (ratio, self.cut):
+            dial.layout.width = "22em"
+        self.stats = kit.Stats()
+        self.table = kit.Table("candidates", state.select, "No object passes this cut.")
         self.verdict_job, self.reasons = state.job("Explaining"), kit.Plot("classifier-reasons")
         self.why = kit.Card(
             "Why",
@@ -47,7 +44,7 @@ class CandidatesPage(Page):
         self.scores = Panel(
             "classifier-scores",
             "How well it separates them",
-            "Every object is scored by a model trained without it; those right of the dotted line are likelier quasars than stars.",
+            "Each object is scored by a model trained without it; right of the line, a quasar is likelier.",
             lambda train: train(),
             self._draw_scores,
             tools=[
@@ -83,7 +80,7 @@ class CandidatesPage(Page):
         controls = [self.classifier, kit.bind(state, ratio, "ratio"), self.cut]
         cards = {"a": self.scores, "b": tradeoff, "c": self.listed, "d": self.why}
         self.arrange(controls, ["a b", "c d"], "3fr 2fr", **cards)
-        kit.on_change(state, self.cut, lambda _cut: self._redraw())
+        kit.on_change(state, self.cut, self._move_cut)
         state.watch(self._redraw, "ratio", tab="classifiers")
         state.watch(self._explain, "curve", tab="classifiers")
 
@@ -106,6 +103,10 @@ class CandidatesPage(Page):
             raise UserError("The classifier is not trained yet; press Run, or wait for it to finish.")
         return self.scores.result
 
+    def _move_cut(self, cut: float) -> None:
+        check_cut(cut)
+        self._redraw()
+
     def _redraw(self) -> None:
         for panel in self.panels:
             panel.redraw()
@@ -118,7 +119,7 @@ class CandidatesPage(Page):
                 "Balanced error": f"{trained.rates().balanced_error:.1%}",
                 "Quasar recall": f"{rates.qso_recall:.1%}",
                 "Star recall": f"{rates.star_recall:.1%}",
-                f"Purity at {ratio:.3g} quasars per star": f"{rates.purity(ratio):.1%}".replace("nan%", "–"),
+                f"Purity at QSO/star {ratio:.3g}": f"{rates.purity(ratio):.1%}".replace("nan%", "–"),
             }
         )
         if trained is self._explained:

@@ -103,7 +103,7 @@ class Page(w.Box):
 
         def changed(_value: object) -> None:
             self.forget()
-            self.open()
+            self.start()
 
         return kit.on_change(self.state, control, changed)
 
@@ -111,7 +111,7 @@ class Page(w.Box):
         for panel in panels:
             panel.plot.on_click(lambda point: self.state.select(point.data))
 
-    def open(self) -> None:
+    def start(self) -> None:
         """Start the panels that need no asking. On a survey that is not fitted yet, they all wait."""
         population = self.state.population
         if not self._opened and population is not None and not population.missing:

@@ -85,14 +85,14 @@ class TrialsPage(_TakataPage):
         boxes = Panel(
             "takata-rates",
             "Rates of each feature set",
-            "Each box spans the middle half of the trials, every one tested on a held-out set of as many quasars as stars.",
+            "A box spans the middle half of the trials, each on a held-out set of one quasar per star.",
             self._trials,
             figures.rate_boxes,
         )
         tests = Panel(
             "takata-significance",
             "Which differences are real",
-            "Each row's lead over each column in percentage points, coloured where a t-test that allows for reused objects gives p < 0.05.",
+            "A row's lead over a column in percentage points, coloured where the corrected p < 0.05.",
             self._trials,
             lambda methods: figures.significance_matrix(compare_methods(methods, self.rate.value)),
             tools=[self.rate],
@@ -108,7 +108,7 @@ class TrialsPage(_TakataPage):
         planes = Panel(
             "takata-table",
             "The best plane for each ratio",
-            "Quasars lie where the sum of coefficient × parameter, plus the offset, is negative; rates are out of fold.",
+            "Quasars lie where Σ coefficient × parameter + offset is negative; the rates are out of fold.",
             lambda study: study.planes(_numbers(self.ratios.value)),
             self._fill_table,
             tools=[self.ratios],
@@ -129,7 +129,7 @@ class TrialsPage(_TakataPage):
         self.forget()
         kit.put(self.size, value=MIXED_PER_CLASS if set(MIXED_SETS) & set(_SETS[sets]) else 0)
         kit.put(self.method, options=[(set_title(name), name) for name in _SETS[sets]], value="Inf4")
-        self.open()
+        self.start()
 
     def _colour_cloud(self) -> None:
         if self.success.result is None:
@@ -165,7 +165,7 @@ class ModelsPage(_TakataPage):
         types = Panel(
             "takata-types",
             "Types of quasar variability",
-            "A DRW lies on the dotted line; ω_L is only an extrapolation unless the baseline is ten times 1/ω_L.",
+            "A DRW lies on the dotted line; ω_L is unconstrained unless the baseline is ten times 1/ω_L.",
             TakataStudy.quasar_types,
             figures.type_plane,
         )
@@ -179,7 +179,7 @@ class ModelsPage(_TakataPage):
         sizes = Panel(
             "takata-bic",
             "How many OU processes",
-            f"The BIC of a finite mixture tends to the infinite one's; up to {MIXED_PER_CLASS} random quasars.",
+            f"Finite mixtures against the infinite one, for up to {MIXED_PER_CLASS} random quasars.",
             lambda study: study.subsampled(MIXED_PER_CLASS).bic_by_size(),
             figures.bic_by_size,
             cost="Run fits seven mixtures to each quasar, which takes about a minute.",

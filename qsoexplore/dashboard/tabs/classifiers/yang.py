@@ -20,7 +20,8 @@ class _YangPage(Page):
         self.published = kit.on_change(state, kit.menu("Features of", sources), self._choose)
         self.count = self.setting(kit.menu("Trials", {10: "10", 100: "100"}))
         self.size = self.setting(kit.menu("Objects", SAMPLE_SIZES))
-        self.controls = [self.published, self.count, self.size]
+        self._source = kit.Text(kind="muted")
+        self.controls = [self.published, self.count, self.size, self._source]
 
     def study(self) -> Callable[[Run], YangStudy]:
         survey = None if self.published.value else self.state.survey
@@ -30,8 +31,9 @@ class _YangPage(Page):
     def _choose(self, published: bool) -> None:
         """The paper's table needs no fits, so all of it is used."""
         self.forget()
+        self._source.text = "Real Stripe 82 objects without repeats, whichever survey is open" * published
         kit.put(self.size, value=0 if published else SHORT_PER_CLASS)
-        self.open()
+        self.start()
 
 
 class EnsemblesPage(_YangPage):
@@ -40,7 +42,7 @@ class EnsemblesPage(_YangPage):
         roc = Panel(
             "yang-roc",
             "ROC curve",
-            "The forest on all features, over the held-out sets; the best threshold is the nearest to the top left corner.",
+            "The forest on all features, held out; the best threshold is nearest the top left corner.",
             lambda study: study.trials().roc(),
             figures.roc_curve,
         )
@@ -61,7 +63,7 @@ class EnsemblesPage(_YangPage):
         rates = Panel(
             "yang-rates",
             "Three ensembles on variability, colours or both",
-            "Means over the trials with their errors, each trial tested on a held-out set of as many quasars as stars.",
+            "Means over the trials with their errors, each on a held-out set of one quasar per star.",
             YangStudy.ensembles,
             figures.ensemble_rates,
         )
@@ -101,7 +103,7 @@ class LessDataPage(_YangPage):
             figures.shortened_rates,
             cost=_REFITS,
         )
-        self.missing = Panel(
+        missing = Panel(
             "yang-completeness",
             "Quasars that the labels miss",
             "The labelled share of all quasars to each magnitude, corrected for the forest's mistakes.",
@@ -110,6 +112,4 @@ class LessDataPage(_YangPage):
             cost="Run fits every band of every unlabelled object, and estimates how many are quasars.",
         )
         areas = ["b b a", "c d e"]
-        self.arrange(
-            self.controls, areas, "repeat(3, 1fr)", a=bands, b=added, c=years, d=epochs, e=self.missing
-        )
+        self.arrange(self.controls, areas, "repeat(3, 1fr)", a=bands, b=added, c=years, d=epochs, e=missing)
