@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,7 @@ _KNOWN_COLUMNS = ("bal", "radio_flux", "log_mass", "log_lbol", "log_l5100")
 
 
 def catalogue(survey: Survey) -> pd.DataFrame:
-    """The objects with a redshift that are not stars. Added columns, then attached spectra, take precedence."""
+    """The objects with a redshift that are not stars. Added columns and spectra take precedence."""
     objects = survey.objects
     redshift = objects.get("redshift", pd.Series(np.nan, objects.index))
     objects = objects[(redshift > 0) & ~objects["label"].isin(["STAR"])]
@@ -53,7 +53,7 @@ def quasars(
     workers: int | None = None,
     progress: Progress = silent,
 ) -> Sample:
-    """The survey's objects with redshifts, or those of them in `ids`, measuring the features that it lacks."""
+    """The survey's objects with redshifts, or those of them in `ids`, measuring any missing features."""
     objects = catalogue(survey)
     wanted = objects.index if ids is None else objects.index.intersection(list(map(str, ids)), sort=False)
     features = survey.features(band, groups=GROUPS, ids=wanted, workers=workers, progress=progress)
@@ -73,7 +73,7 @@ def first_look(survey: Survey, band: str | None, count: int) -> pd.Index:
 
 
 def add_columns(survey: Survey, source: Any) -> tuple[list[str], int]:
-    """Keep a table's numeric and yes/no columns, such as `bal` and `radio_flux` (mJy at 1.4 GHz), by object ID.
+    """Keep a table's numeric and yes/no columns, such as `bal` and `radio_flux` (mJy at 1.4 GHz), by ID.
 
     Returns the columns' names and the number of objects matched.
     """
@@ -102,10 +102,30 @@ def add_columns(survey: Survey, source: Any) -> tuple[list[str], int]:
     return list(numbers.columns), len(numbers)
 
 
-def beyond_drw(
-    survey: Survey, sample: Sample, band: str | None = None, *, estimator: str = "process", trials: int = 300
-) -> tuple[float, float]:
-    """The share of a sample with γ above 0.75, and the share that true DRWs give on the same cadences.
+class Slopes(NamedTuple):
+    """γ as measured in a sample, and as fitted to simulated DRWs."""
+
+    measured: pd.Series
+    simulated: pd.Series
+
+    @property
+    def shares(self) -> tuple[float, float]:
+        """The share of each that is steeper than the paper allows a DRW."""
+        return float((self.measured > bias.MAX_DRW_GAMMA).mean()), float(
+            (self.simulated > bias.MAX_DRW_GAMMA).mean()
+        )
+
+
+def slopes_against_drw(
+    survey: Survey,
+    sample: Sample,
+    band: str | None = None,
+    *,
+    estimator: str = "process",
+    trials: int = 300,
+    progress: Progress = silent,
+) -> Slopes:
+    """A sample's slopes, beside those of one DRW simulated on the cadence of each of `trials` of its objects.
 
     The DRWs have τ = 300 rest-frame days and each object's own amplitude.
     """
@@ -115,11 +135,12 @@ def beyond_drw(
     chosen = known.sample(min(trials, len(known)), random_state=0)
     simulated = []
     for seed, (object_id, curve) in enumerate(survey.lightcurves(band, chosen.index)):
+        progress("Simulating DRWs", seed, len(chosen))
         _, log_amplitude, log_1pz = chosen.loc[object_id]
         sigma = 10**log_amplitude / np.sqrt(2 * (1 - np.exp(-YEAR / bias.TAU)))
         cadence = prepared(curve, 10**log_1pz - 1)
         simulated.append(bias.recover(cadence, sigma=sigma, trials=1, estimator=estimator, seed=seed))
-    return bias.share_beyond_drw(known["sf_gamma"]), bias.share_beyond_drw(pd.concat(simulated)["gamma"])
+    return Slopes(known["sf_gamma"], pd.concat(simulated)["gamma"])
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from qsoexplore.surveys.spectra import U_PER_EBV, fetched_templates
 from qsoexplore.surveys.survey import Survey
 
 SPECTRA = "spectra"  # the name of the attached table
+REDSHIFT_TOLERANCE = 0.02  # in z / (1 + z)
 MATCH_RADIUS = 2.0  # arcseconds
 
 
@@ -37,7 +38,7 @@ def fit_spectrum(
     ebv: float | None = None,
     virial_correction: bool | VirialConstants = False,
 ) -> SpectrumFit:
-    """`measure` with the fetched templates. The object's catalogue row fills in what the file does not say."""
+    """`measure` with the fetched templates. The object's catalogue row fills in what the file lacks."""
     known = pd.Series()
     if survey is not None and object_id is not None:
         if object_id not in survey.objects.index:
@@ -59,5 +60,11 @@ def attach(survey: Survey, fits: Mapping[str, SpectrumFit]) -> None:
     for object_id, fit in fits.items():
         if fit.reason:
             raise UserError(f"{fit.rest.name} gives no mass, so nothing is attached to {object_id}.")
+        listed = survey.objects.get("redshift", pd.Series()).get(object_id, fit.redshift)
+        if abs(listed - fit.redshift) > REDSHIFT_TOLERANCE * (1 + fit.redshift):
+            raise UserError(
+                f"{object_id} is at z = {listed:.3f} and {fit.rest.name} at {fit.redshift:.3f}, so nothing "
+                "is attached; choose the right object."
+            )
     table = pd.DataFrame([fit.row() for fit in fits.values()], index=list(fits))
     survey.attach(SPECTRA, table.dropna(axis=1, how="all"))

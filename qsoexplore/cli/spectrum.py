@@ -109,7 +109,7 @@ def _describe(object_id: str | None, fit: "SpectrumFit") -> None:
         print_table(lines)
     say()
     for name, text in fit.figures().items():
-        say(f"{name:<20}{text}")
+        say(f"{name:<22}{text}")
     say(fit.verdict() + "\n")
 
 

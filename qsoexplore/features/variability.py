@@ -1,4 +1,4 @@
-"""Sánchez-Sáez et al.'s sampling cut and variability tests, in the rest frame wherever a redshift is known."""
+"""Sánchez-Sáez et al.'s sampling cut and variability tests, in the rest frame if the redshift is known."""
 
 from collections.abc import Mapping
 from dataclasses import asdict

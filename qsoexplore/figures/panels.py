@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from qsoexplore.figures.style import Trace
 
-GAP = 0.06
+GAP = 0.09
 
 
 def side_by_side(

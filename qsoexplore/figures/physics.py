@@ -1,6 +1,7 @@
 """Structure functions, their biases, and the population's relations."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,7 @@ from qsoexplore.analysis.physics import StructureFunctions
 from qsoexplore.figures import style
 from qsoexplore.figures.panels import side_by_side
 from qsoexplore.physics.regression import Regression
-from qsoexplore.physics.sample import LABELS, label
-from qsoexplore.physics.statistics import Comparison
+from qsoexplore.physics.sample import LABELS, label, short_label
 
 _AGAINST = {
     "baseline": "Rest-frame baseline (days)",
@@ -24,7 +24,7 @@ _MOST_SVG_POINTS = 3000
 def _title(name: str, unit: bool = True) -> str:
     if name not in LABELS:
         return style.escape(name)
-    return re.sub(r"_(\w+)", r"<sub>\1</sub>", label(name) if unit else label(name).split(" (")[0])
+    return re.sub(r"_(\w+)", r"<sub>\1</sub>", label(name) if unit else short_label(name))
 
 
 def structure_function(found: StructureFunctions) -> go.Figure:
@@ -61,7 +61,7 @@ def structure_function(found: StructureFunctions) -> go.Figure:
 def bias(table: pd.DataFrame, against: str) -> go.Figure:
     """The result of `physics.bias.experiment`: recovered A and γ, with what was put in."""
     panels = []
-    for name, title in (("amplitude", "Recovered A (mag)"), ("gamma", "Recovered γ")):
+    for name, title in (("amplitude", "A (mag)"), ("gamma", "γ")):
         traces = []
         for (process, rows), colour in zip(table.groupby("process"), style.SERIES, strict=False):
             x = rows["value"].to_numpy()
@@ -71,7 +71,7 @@ def bias(table: pd.DataFrame, against: str) -> go.Figure:
             traces += [
                 style.band(x, rows[f"{name}_low"], rows[f"{name}_high"], colour),
                 style.line(x, rows[name], colour, name=f"Simulated {process}", mode="lines+markers"),
-                style.line(x, truth, colour, width=1.2, dash="dash", name=f"Put in ({process})"),
+                style.line(x, truth, colour, width=1.2, dash="dash", name="Put in"),
             ]
         panels.append((traces, style.axis(_AGAINST[against]), style.axis(title, rangemode="tozero")))
     traces, layout = side_by_side(panels)
@@ -116,7 +116,7 @@ def spearman_matrix(rho: pd.DataFrame, p_values: pd.DataFrame) -> go.Figure:
         "x": names[:-1],
         "y": names[1:],
         "z": lower.to_numpy(),
-        "text": lower.map(lambda value: f"{value:.2f}".replace("-", "−"), "ignore").fillna("").to_numpy(),
+        "text": lower.map(lambda value: f"{value:z.2f}".replace("-", "−"), "ignore").fillna("").to_numpy(),
         "customdata": p_values.iloc[1:, :-1].to_numpy(),
         "texttemplate": "%{text}",
         "hovertemplate": "%{y} and %{x}<br>ρ = %{z:.3f}, p = %{customdata:.2g}<extra></extra>",
@@ -155,15 +155,15 @@ def amplitude_grid(means: pd.DataFrame, counts: pd.DataFrame) -> go.Figure:
     )
 
 
-def distributions(comparison: Comparison) -> go.Figure:
-    """Two sub-samples' cumulative distributions, whose gap the Anderson-Darling test weighs."""
+def distributions(samples: Mapping[str, pd.Series], variable: str) -> go.Figure:
+    """The cumulative distributions of a variable in two samples, given by title."""
     traces = []
-    for (title, values), colour in zip(comparison.values.items(), (style.VIOLET, style.GREEN), strict=True):
+    for (title, values), colour in zip(samples.items(), (style.VIOLET, style.GREEN), strict=True):
         name, shares = f"{style.escape(title)} ({len(values):,})", np.arange(1, len(values) + 1) / len(values)
         traces.append(style.line(np.sort(values), shares, colour, name=name))
         traces[-1]["line"]["shape"] = "hv"
     return style.figure(
         traces,
-        xaxis=style.axis(_title(comparison.variable)),
+        xaxis=style.axis(_title(variable)),
         yaxis=style.axis("Share of objects below", tickformat=".0%"),
     )

@@ -1,4 +1,4 @@
-"""What the structure-function fits make of simulated curves on a given cadence (the paper's section III.4)."""
+"""What the structure-function fits make of simulated curves on a given cadence."""
 
 from collections.abc import Callable
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from qsoexplore.errors import UserError
-from qsoexplore.lightcurve import Array, LightCurve
+from qsoexplore.lightcurve import LightCurve
 from qsoexplore.models.drw import DRW
 from qsoexplore.physics.power_law import YEAR, PowerLaw
 from qsoexplore.physics.structure_function import fit_pairwise, fit_power_law
@@ -37,7 +37,7 @@ def recover(
     estimator: str = "process",
     seed: int = 0,
 ) -> pd.DataFrame:
-    """`amplitude` and `gamma` fitted to DRWs simulated with the curve's times and errors; τ = 0 is white noise."""
+    """`amplitude` and `gamma` fitted to DRWs with the curve's times and errors; τ = 0 is white noise."""
     check_estimator(estimator)
     rng = np.random.default_rng(seed)
     if tau:
@@ -61,7 +61,8 @@ def experiment(
     """Recovered A and γ as one of EXPERIMENTS varies, on an observed curve's own cadence.
 
     One row for each `process` (DRW or white noise) and `value`: the median, _low and _high (16% and 84%) of
-    amplitude and gamma, and true_amplitude, the process's rms change over a year. Baselines are rest-frame days.
+    amplitude and gamma, and true_amplitude, the process's rms change over a year.
+    Baselines are rest-frame days.
     """
     if against not in EXPERIMENTS:
         raise UserError(f"There is no experiment {against!r}; choose from {', '.join(EXPERIMENTS)}.")
@@ -89,14 +90,7 @@ def experiment(
 
 
 def paper_cadence(seed: int = 0) -> LightCurve:
-    """A stand-in for the paper's longest simulation: 700 three-day bins in half-year seasons over 7,000 days."""
+    """A stand-in for the paper's longest simulation: 700 epochs in half-year seasons over 7,000 days."""
     slots = np.arange(0, 7000, 3.0)
     time = np.random.default_rng(seed).choice(slots[slots % YEAR < YEAR / 2], 700, replace=False)
     return LightCurve(time, np.zeros(700), np.full(700, 0.03))
-
-
-def share_beyond_drw(gamma: Array) -> float:
-    """The share of measured slopes that are steeper than a DRW gives."""
-    gamma = np.asarray(gamma, float)
-    measured = gamma[np.isfinite(gamma)]
-    return float(np.mean(measured > MAX_DRW_GAMMA)) if len(measured) else np.nan

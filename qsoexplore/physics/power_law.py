@@ -20,7 +20,7 @@ Likelihood = Callable[[Array], Callable[[Array], Array]]
 
 @dataclass(frozen=True, eq=False)
 class PowerLaw:
-    """Cells of the posterior: row g has slope `gammas[g]`, with `log_amplitudes[g]` and `weights[g]` along it."""
+    """Cells of the posterior: `gammas` is (G,); `log_amplitudes` and `weights` are (G, M)."""
 
     gammas: Array
     log_amplitudes: Array

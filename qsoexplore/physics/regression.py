@@ -20,7 +20,7 @@ _SMALLEST_ERROR = 1e-4  # in units of a variable's spread; stands in for none
 
 @dataclass(frozen=True, eq=False)
 class Regression:
-    """`samples` has the columns intercept, one slope a predictor, and scatter. `data` ends with the response."""
+    """`samples` has the columns intercept, each predictor, and scatter. `data` ends with the response."""
 
     samples: pd.DataFrame
     data: pd.DataFrame
@@ -49,7 +49,7 @@ class Regression:
         return self.data[self.response] - (others - others.mean()) @ self.samples[others.columns].median()
 
     def partial_line(self, predictor: str, values: Array) -> Array:
-        """The 16%, 50% and 84% points of the relation, with the other predictors at their means: (3, values)."""
+        """The 16%, 50% and 84% points of the relation, the other predictors at their means: (3, values)."""
         means = self.data[self.predictors].mean()
         centre = self.samples["intercept"] + self.samples[self.predictors] @ means
         lines = centre.to_numpy() + np.outer(values - means[predictor], self.samples[predictor])
@@ -57,7 +57,7 @@ class Regression:
 
 
 def regress(data: pd.DataFrame, errors: Array, *, seed: int = 0, progress: Progress = silent) -> Regression:
-    """Regress the last column of `data` (N, d) on the others. Rows with a missing value or error are left out.
+    """Regress the last column of `data` (N, d) on the others. Incomplete rows are left out.
 
     `errors` holds 1σ errors (N, d), or each object's error covariance (N, d, d).
     """

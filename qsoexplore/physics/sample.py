@@ -25,7 +25,7 @@ PHYSICAL = {
     "log_l44": "log L5100 (10⁴⁴ erg/s)",
     "log_m8": "log M (10⁸ M☉)",
     "log_eddington_ratio": "log L/L_Edd",
-    "log_accretion_rate": "log Ṁ (M☉/yr)",
+    "log_accretion_rate": "log dM/dt (M☉/yr)",
 }
 LABELS = VARIABILITY | PHYSICAL | {"log_radio_loudness": "log R (radio loudness)"}
 SUBSAMPLES = {
@@ -51,16 +51,23 @@ _POWERS = {
     "log_eddington_ratio": accretion.EDDINGTON_POWERS,
     "log_accretion_rate": accretion.ACCRETION_POWERS,
 }
-_USED = ["ra", "dec", "redshift", "log_mass", "log_lbol", "log_l5100", "bal", "radio_flux", "in_paper", "extinction_u", "period", "mass_lines"]
+# Catalogue columns that are used above, or are no property of a black hole.
+_USED = {"redshift", "log_mass", "log_lbol", "log_l5100", "bal", "radio_flux"}
+_USED |= {"ra", "dec", "in_paper", "extinction_u", "period", "ug", "gr", "ri", "iz"}
 
 
 def label(name: str) -> str:
     return LABELS.get(name, name)
 
 
+def short_label(name: str) -> str:
+    """The label without its unit."""
+    return LABELS[name].split(" (")[0] if name in LABELS else name
+
+
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """By object_id: `values`, their 1σ `errors` (NaN where none is given), and `members` of each sub-sample."""
+    """By object_id: `values`, their 1σ `errors` (NaN if not given), and `members` of each sub-sample."""
 
     values: pd.DataFrame
     errors: pd.DataFrame
@@ -75,7 +82,7 @@ class Sample:
         own, flags = _users_columns(catalogue)
         columns = own | variability | physical
         loudness, classes = _radio(catalogue, features)
-        columns["log_radio_loudness"] = (loudness, 0.0)
+        columns["log_radio_loudness"] = (loudness, np.nan)
         values, errors = (
             pd.DataFrame({name: pair[part] for name, pair in columns.items()}, features.index, dtype=float)
             for part in (0, 1)
@@ -128,14 +135,15 @@ class Sample:
         return self.values[list(names)]
 
     def assumed_for(self, names: Sequence[str]) -> list[str]:
-        """Which of ASSUMED_ERRORS a regression among these variables relies on."""
-        known = self.columns(names).notna().all(axis=1)
-        powers = np.array([_POWERS.get(name, (0, 0)) for name in names]).reshape(-1, 2)
-        needed = zip(("log_l44", "log_m8"), powers.any(axis=0), strict=True)
-        return [name for name, used in needed if used and self.errors.loc[known, name].isna().any()]
+        """The variables whose errors a regression among `names` would have to assume."""
+        errors = self.errors[self.columns(names).notna().all(axis=1)]
+        powers = np.array([_POWERS.get(name, (0, 0)) for name in names]).any(axis=0)
+        needed = [name for name, used in zip(("log_l44", "log_m8"), powers, strict=True) if used]
+        needed += [name for name in names if name not in _POWERS]
+        return [name for name in needed if errors[name].isna().any()]
 
     def covariance(self, names: Sequence[str], assumed: Mapping[str, float] | None = None) -> Array:
-        """Each object's error covariance (N, d, d). Variables made of the same mass or luminosity share its error.
+        """Each object's error covariance (N, d, d). Those made of one mass or luminosity share its error.
 
         `assumed` gives errors by variable for objects that have none; for the rest see ASSUMED_ERRORS, or 0.
         """
@@ -161,7 +169,7 @@ class Sample:
         names = [*predictors, response]
         data = self.columns(names)
         if sum(name in _POWERS for name in names) > 2:
-            raise UserError("Any two of L5100, M, L/L_Edd and Ṁ fix the others; use at most two of them.")
+            raise UserError("Any two of L5100, M, L/L_Edd and dM/dt fix the others; use at most two of them.")
         if absent := [name for name in names if len(data) and data[name].isna().all()]:
             raise UserError(f"No object here has {label(absent[0])}; choose another variable or sub-sample.")
         return regress(data, self.covariance(names, assumed), seed=seed, progress=progress)
@@ -214,7 +222,7 @@ def _physical(catalogue: pd.DataFrame) -> dict[str, tuple]:
 
 
 def _radio(catalogue: pd.DataFrame, features: pd.DataFrame) -> tuple[pd.Series, dict[str, pd.Series]]:
-    """log R of the detections. An undetected object is radio-quiet only if it would be so at FIRST's limit."""
+    """log R of the detections. An undetected object is radio-quiet only if it is so at FIRST's limit."""
     flux = _column(catalogue, "radio_flux")
     detected = flux > 0
     g_mag = _column(catalogue, "mag").fillna(features["mean_mag"]) + _column(catalogue, "gr").fillna(0)

@@ -35,7 +35,7 @@ def spearman(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 @dataclass(frozen=True, eq=False)
 class Components:
-    """The paper's Tables 1 and 2. Columns are PC1, PC2, ...; `correlations` are Spearman's, with `p_values`."""
+    """The paper's Tables 1 and 2. Columns are PC1, PC2, ...; `correlations` are Spearman's."""
 
     eigenvalues: pd.Series
     vectors: pd.DataFrame
@@ -64,7 +64,7 @@ def principal_components(table: pd.DataFrame) -> Components:
 
 
 def amplitude_grid(sample: Sample, cells: int = 10) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Mean A in mag (NaN under three objects) and counts: redshift down, log L/L_Edd across, by cell centre."""
+    """Mean A in mag (NaN under three objects) and counts: redshift down, log L/L_Edd across."""
     known = sample.columns(["log_1pz", "log_eddington_ratio", "log_sf_amplitude"]).dropna()
     if len(known) < MIN_OBJECTS:
         raise UserError(f"The grid takes {MIN_OBJECTS} objects with a mass, a luminosity and an amplitude.")

@@ -85,7 +85,7 @@ def fit_pairwise(curve: LightCurve) -> PowerLaw:
 
 
 def binned_structure_function(curve: LightCurve, bins: int = 12) -> pd.DataFrame:
-    """The rms change beyond the noise in log bins of lag: lag (days), sf (mag; NaN if within the noise), pairs."""
+    """The rms change beyond the noise in log bins of lag: lag (days), sf (mag, or NaN), pairs."""
     lag, square, noise = _pairs(curve)
     member = np.digitize(lag, np.geomspace(lag.min(), lag.max(), bins + 1)[1:-1])
     groups = pd.DataFrame({"lag": lag, "sf": square - noise}).groupby(member)

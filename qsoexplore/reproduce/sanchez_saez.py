@@ -8,7 +8,7 @@ import pandas as pd
 from qsoexplore.analysis import physics
 from qsoexplore.errors import UserError
 from qsoexplore.physics import bias
-from qsoexplore.physics.sample import ASSUMED_ERRORS, Sample, label
+from qsoexplore.physics.sample import ASSUMED_ERRORS, Sample, short_label
 from qsoexplore.physics.statistics import PCA_VARIABLES, principal_components
 from qsoexplore.reproduce import Options, Paper, Reproduction, Row
 from qsoexplore.selection.published import printed_table
@@ -35,8 +35,9 @@ def run(options: Options) -> Reproduction:
     }
     sample = measured["pairwise"].select()
     trials = options.trials or (FULL_TRIALS if options.full else TRIALS)
-    options.progress("Simulating curves", 0, 0)
-    beyond, by_chance = physics.beyond_drw(survey, sample, estimator="pairwise", trials=trials)
+    beyond, by_chance = physics.slopes_against_drw(
+        survey, sample, estimator="pairwise", trials=trials, progress=options.progress
+    ).shares
     rows = [
         *_simulation(trials, options.seed),
         *_distribution(measured["pairwise"].select("well_sampled"), sample),
@@ -48,8 +49,8 @@ def run(options: Options) -> Reproduction:
     own = measured["process"].select().regress(seed=options.seed).summary().loc["log_eddington_ratio"]
     kind = "simulated quasars" if survey.info.simulated else "quasars"
     notes = [
-        f"The survey differs: the paper has 1,112 QUEST-La Silla quasars in the Q band with masses from its own "
-        f"line fits; ours are {len(sample):,} variable, well-sampled {kind} of {survey.name} in "
+        "The survey differs: the paper has 1,112 QUEST-La Silla quasars in the Q band with masses from its "
+        f"own line fits; ours are {len(sample):,} variable, well-sampled {kind} of {survey.name} in "
         f"{survey.default_band} with the catalogue's masses, which may come from C IV. Expect like trends, "
         "not equal numbers.",
         f"A and γ come from the paper's pairwise fit. With the default Gaussian-process fit, the slope on "
@@ -57,7 +58,7 @@ def run(options: Options) -> Reproduction:
         f"Where the catalogue gives no errors, {ASSUMED_ERRORS['log_m8']} dex is assumed for masses and "
         f"{ASSUMED_ERRORS['log_l44']} dex for luminosities.",
         "A principal component's sign is arbitrary; ours are turned to agree with the paper's.",
-        f"Section III.4 uses {trials:,} simulated curves on a seasonal cadence like the paper's, which is not public.",
+        f"Section III.4 uses {trials:,} simulated curves on a seasonal cadence like the paper's.",
     ]
     if len(chosen) < len(masses):
         notes.append(
@@ -95,7 +96,7 @@ def _components(sample: Sample) -> Iterator[Row]:
     for (table, row), figures in printed.iterrows():
         for component, figure in figures.dropna().items():
             yield Row(
-                f"Table {table}", f"{component}: {_short(row)}", figure, ours[table].loc[row, component]
+                f"Table {table}", f"{component}: {short_label(row)}", figure, ours[table].loc[row, component]
             )
 
 
@@ -106,14 +107,10 @@ def _regressions(sample: Sample, options: Options) -> Iterator[Row]:
         predictors = list(terms["term"].iloc[1:-1])
         summary = sample.regress(response, predictors, seed=options.seed).summary()
         for term, value, error in terms[["term", "value", "error"]].itertuples(index=False):
-            what = f"slope on {_short(term)}" if term in predictors else term
+            what = f"slope on {short_label(term)}" if term in predictors else term
             errors = {"paper_error": error, "ours_error": summary.loc[term, "error"]}
-            quantity = f"#{model} {_short(response)}: {what}"
+            quantity = f"#{model} {short_label(response)}: {what}"
             yield Row(f"Table {table}", quantity, value, summary.loc[term, "median"], errors)
-
-
-def _short(name: str) -> str:
-    return label(name).split(" (")[0]
 
 
 PAPER = Paper("sanchez-saez", "Sánchez-Sáez et al. (2018): variability and black-hole physics", run)

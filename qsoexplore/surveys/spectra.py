@@ -1,5 +1,6 @@
 """Reading spectra, and the fetched templates."""
 
+import gzip
 import io
 import os
 import warnings
@@ -109,6 +110,7 @@ def _flux_factor(table: Table, column: str, wavelength: Array, flux: Array) -> A
 def _sdss_facts(name: str, content: bytes) -> dict[str, Any]:
     from astropy.io import fits
 
+    content = gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
     try:
         with warnings.catch_warnings(action="ignore"), fits.open(io.BytesIO(content)) as hdus:
             header, summary = hdus[0].header, hdus[2].data

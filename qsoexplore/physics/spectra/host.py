@@ -13,7 +13,7 @@ STELLAR_FWHM = 400  # km/s, for a bulge seen through the SDSS spectrograph
 MAX_FRACTION = 0.9
 MIN_RELATIVE_ERROR = 0.1  # one star is a rough model of a galaxy
 CA_K = (3900, 3958)  # between Hζ and [Ne III]
-# The nucleus that is left may be no bluer than a thin disc, F_λ ∝ λ^(−7/3), from the first window to any other.
+# The nucleus that is left may be no bluer than a thin disc, F_λ ∝ λ^(−7/3), from ANCHOR to the red.
 DISC_SLOPE = -7 / 3
 ANCHOR, RED_WINDOWS = (4000, 4050), ((5080, 5120), (5600, 5700), (6180, 6220), (6950, 7000))
 

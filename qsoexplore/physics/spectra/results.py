@@ -17,7 +17,7 @@ OFF_SPECTRUM = "off the spectrum"
 QUANTITIES = {
     "log_mass": "log M (M☉)",
     "log_l5100": "log L5100 (erg/s)",
-    "log_accretion_rate": "log Ṁ (M☉/yr)",
+    "log_accretion_rate": "log dM/dt (M☉/yr)",
     "log_eddington_ratio": "log L/L_Edd",
 }
 

@@ -44,6 +44,8 @@ class Spectrum:
             )
         order = np.flatnonzero(valid)[np.argsort(wave[valid])]
         wave, flux, error = wave[order], flux[order], error[order]
+        if wave[-1] < 1.02 * wave[0]:
+            raise UserError("The spectrum spans under 2% in wavelength; check its wavelength column.")
         if np.median(np.diff(np.log(wave))) < SDSS_PIXEL / 2:
             pixel = np.unique(np.log(wave) // SDSS_PIXEL, return_inverse=True)[1]
             weight = np.bincount(pixel, error**-2)

@@ -1,0 +1,68 @@
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from qsoexplore import UserError
+from qsoexplore.surveys.spectra import parse_spectrum, read_spectrum
+
+WAVE = 4000 + np.arange(200.0)
+FLUX, ERROR = 10 + np.sin(WAVE), np.full(200, 0.5)
+MILLIJANSKY = 1e-17 * WAVE**2 / 2.99792458e18 / 1e-26
+
+
+def csv(columns, **options):
+    return pd.DataFrame(columns).to_csv(index=False, **options).encode()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        csv({"wavelength": WAVE, "flux": FLUX, "error": ERROR}),
+        csv({"Err": ERROR, "FLUX": FLUX, "Wave (Å)": WAVE}, sep=";"),
+        csv({"a": WAVE[::-1], "b": FLUX[::-1] * 1e-17, "c": ERROR * 1e-17}, sep=" ", header=False),
+        csv({"loglam": np.log10(WAVE), "flux": FLUX, "ivar": ERROR**-2}),
+        csv({"lambda (nm)": WAVE / 10, "flux (mJy)": FLUX * MILLIJANSKY, "sigma": ERROR * MILLIJANSKY}),
+        csv({"wave": WAVE, "flux (1e-16 erg/s/cm2/A)": FLUX / 10, "flux_err": ERROR / 10}),
+        b"My quasar\n" + csv({"wave": [*WAVE, 5000], "flux": [*FLUX, 1], "err": [*ERROR, 0]}, sep="\t"),
+    ],
+    ids=["plain", "semicolons", "bare-cgs", "ivar", "nm-mjy", "stated-unit", "title"],
+)
+def test_tables_as_people_save_them(content):
+    spectrum = parse_spectrum("mine.txt", content)
+    np.testing.assert_allclose(
+        [spectrum.wavelength, spectrum.flux, spectrum.error], [WAVE, FLUX, ERROR], 1e-6
+    )
+    assert spectrum.redshift is None
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (csv({"wave": WAVE, "flux": FLUX}), "needs wavelength, flux and error"),
+        (csv({"wave": WAVE / 10, "flux": FLUX, "err": ERROR}), "name their unit"),
+        (csv({"wave": WAVE, "flux (counts)": FLUX, "err": ERROR}), "not a known flux density"),
+        (csv({"wave": WAVE, "flux": FLUX, "err": 0 * ERROR}), "0 pixels"),
+        (b"SIMPLE  = nonsense", "damaged"),
+    ],
+    ids=["columns", "nm", "counts", "errors", "fits"],
+)
+def test_unusable_tables_say_why(content, message):
+    with pytest.raises(UserError, match=message):
+        parse_spectrum("mine.txt", content)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_sdss_files_bring_redshift_position_and_reddening(real_data, pack):
+    spectrum = parse_spectrum(
+        "a.fits", pack((real_data / "spectra" / "spec-7831-57016-0781.fits").read_bytes())
+    )
+    assert spectrum.redshift == pytest.approx(0.3542, abs=1e-4)
+    assert spectrum.position == pytest.approx((35.3048, 1.0175), abs=1e-3)
+    assert spectrum.ebv == pytest.approx(0.182 / 5.155, abs=1e-3)  # A_u in the Stripe 82 catalogue
+
+
+def test_a_missing_file(tmp_path):
+    with pytest.raises(UserError, match="not an existing file"):
+        read_spectrum(tmp_path / "none.fits")
