@@ -42,7 +42,7 @@ class PowerLaw:
         return 10 ** np.transpose([_quantiles(self.log_amplitudes + tilt, self.weights) for tilt in tilts])
 
     def row(self, prefix: str = "") -> dict[str, float]:
-        row = {}
+        row: dict[str, float] = {}
         for name, points in {"log_sf_amplitude": self.log_amplitude, "sf_gamma": self.gamma}.items():
             low, median, high = points.tolist()
             row |= {prefix + name: median, f"{prefix}{name}_low": low, f"{prefix}{name}_high": high}

@@ -158,7 +158,7 @@ def _chain(measured: Array, errors: Array, rng: np.random.Generator) -> Iterator
                 visited.append(theta)
         if step <= BURN_IN and step % 25 == 0:
             recent = np.cov(np.transpose(visited[len(visited) // 2 :])) * 2.4**2 / len(theta)
-            jump = np.linalg.cholesky(0.9 * recent + 0.1 * jump @ jump.T)
+            jump[:] = np.linalg.cholesky(0.9 * recent + 0.1 * jump @ jump.T)
         yield theta
 
         # Draw the true predictors without the response, then correct them for it (Matheron's rule).
@@ -216,7 +216,7 @@ class _Mixture:
         # The ridge keeps a Gaussian from collapsing onto repeated values.
         self.scale = self._wishart((GAUSSIANS + 2) * p + 1, total) + 1e-4 * np.eye(p)
 
-    def _normal(self, mean: Array, covariance: Array) -> Array:
+    def _normal(self, mean: Array, covariance: np.ndarray) -> Array:
         return mean + np.linalg.cholesky(covariance) @ self.rng.standard_normal(self.p)
 
     def _wishart(self, freedom: float, inverse_scale: Array) -> Array:

@@ -137,8 +137,8 @@ class Sample:
     def assumed_for(self, names: Sequence[str]) -> list[str]:
         """The variables whose errors a regression among `names` would have to assume."""
         errors = self.errors[self.columns(names).notna().all(axis=1)]
-        powers = np.array([_POWERS.get(name, (0, 0)) for name in names]).any(axis=0)
-        needed = [name for name, used in zip(("log_l44", "log_m8"), powers, strict=True) if used]
+        powers = np.array([_POWERS.get(name, (0, 0)) for name in names]).T
+        needed = [name for name, used in zip(("log_l44", "log_m8"), powers, strict=True) if used.any()]
         needed += [name for name in names if name not in _POWERS]
         return [name for name in needed if errors[name].isna().any()]
 
@@ -234,7 +234,8 @@ def _radio(catalogue: pd.DataFrame, features: pd.DataFrame) -> tuple[pd.Series, 
 
 def _users_columns(catalogue: pd.DataFrame) -> tuple[dict[str, tuple], dict[str, pd.Series]]:
     """The other numeric columns: yes/no ones become two sub-samples each, the rest variables."""
-    variables, flags = {}, {}
+    variables = {}
+    flags: dict[str, pd.Series] = {}
     for name in catalogue.select_dtypes(["number", "bool"]):
         column = _column(catalogue, name)
         if name in _USED or name in SUBSAMPLES or name.endswith("_err") or column.isna().all():

@@ -70,7 +70,7 @@ def amplitude_grid(sample: Sample, cells: int = 10) -> tuple[pd.DataFrame, pd.Da
         raise UserError(f"The grid takes {MIN_OBJECTS} objects with a mass, a luminosity and an amplitude.")
     log_1pz, eddington, log_amplitude = known.to_numpy().T
     points = np.column_stack([10**log_1pz - 1, eddington])
-    limits = np.percentile(points, [0.5, 99.5], axis=0).T
+    limits = np.percentile(points, [0.5, 99.5], axis=0).T.tolist()
     counts, edges = np.histogramdd(points, cells, limits)
     totals, _ = np.histogramdd(points, edges, weights=10**log_amplitude)
     rows, columns = ((edge[1:] + edge[:-1]) / 2 for edge in edges)

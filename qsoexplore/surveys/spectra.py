@@ -4,6 +4,8 @@ import gzip
 import io
 import os
 import warnings
+import zlib
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -47,6 +49,8 @@ def parse_spectrum(name: str, content: bytes, *, flux_unit: float | None = None)
     """As `read_spectrum`, from a file's content."""
     if flux_unit is not None and not 0 < flux_unit < np.inf:
         raise UserError(f"The flux unit is {flux_unit:g}; give a positive number of erg/s/cm²/Å.")
+    if (unpacked := _sdss_file(content)) is not None:
+        return _from_sdss(name, unpacked)
     table = parse_table(name, content, limit=MAX_BYTES)
     table.frame = table.frame.iloc[: len(table.frame) - table.commented_out]
     wave_column, flux_column, error = _columns(table)
@@ -58,7 +62,7 @@ def parse_spectrum(name: str, content: bytes, *, flux_unit: float | None = None)
             f"{name} runs from {spectrum.wavelength[0]:g} to {spectrum.wavelength[-1]:g} Å; give observed "
             "wavelengths from 1,000 to 33,000 Å, or name their unit, as in 'wavelength (nm)'."
         )
-    return replace(spectrum, **_sdss_facts(name, content)) if "PLUG_RA" in table.header else spectrum
+    return spectrum
 
 
 def _columns(table: Table) -> tuple[str, str, Array]:
@@ -107,24 +111,35 @@ def _flux_factor(table: Table, column: str, wavelength: Array, flux: Array) -> A
         ) from None
 
 
-def _sdss_facts(name: str, content: bytes) -> dict[str, Any]:
+def _sdss_file(content: bytes) -> bytes | None:
+    """The unpacked content, if it is an SDSS spectrum."""
+    with suppress(OSError, EOFError, zlib.error):  # not gzipped, or damaged, which the table reader reports
+        content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES)
+    return content if content.startswith(b"SIMPLE  =") and b"PLUG_RA =" in content[:100_000] else None
+
+
+def _from_sdss(name: str, content: bytes) -> Spectrum:
     from astropy.io import fits
 
-    content = gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
     try:
         with warnings.catch_warnings(action="ignore"), fits.open(io.BytesIO(content)) as hdus:
-            header, summary = hdus[0].header, hdus[2].data
-            facts = {
+            header, pixels, summary = hdus[0].header, hdus[1].data, hdus[2].data
+            log_wavelength, flux, ivar = (
+                pixels[column].astype(float) for column in ("loglam", "flux", "ivar")
+            )
+            facts: dict[str, Any] = {
                 "redshift": float(summary["Z"][0]),
                 "is_star": summary["CLASS"][0].strip() == "STAR",
                 "position": (float(header["PLUG_RA"]), float(header["PLUG_DEC"])),
             }
             u, g = summary["EXTINCTION"][0][:2] if "EXTINCTION" in summary.names else (0, 0)
-    except (OSError, LookupError, TypeError, ValueError, AttributeError) as error:
-        raise UserError(f"{name} lacks SDSS's table of redshift and class; download it again.") from error
+    except (OSError, LookupError, TypeError, ValueError, AttributeError, fits.VerifyError) as error:
+        raise UserError(f"{name} is not a whole SDSS spec-*.fits file; download it again.") from error
     if g > 0:  # the ratio of the bands tells which coefficients were used
         facts["ebv"] = float(u / (U_PER_EBV if u / g > 1.32 else U_PER_EBV_DR13))
-    return facts
+    return replace(
+        Spectrum.of(10**log_wavelength, flux, np.where(ivar > 0, ivar, np.nan) ** -0.5, name), **facts
+    )
 
 
 def fetched_templates() -> Templates:

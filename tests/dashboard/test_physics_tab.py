@@ -37,6 +37,9 @@ def test_a_survey_without_redshifts_still_shows_structure_functions(real):
     state, tab = opened(qx.Survey.open(real.folder("crts")))
     assert "no redshifts" in tab.views["regression"].plot.note
     assert tab.views["regression"].structure.plot.figure.layout.xaxis.title.text == "Observed lag (days)"
+    tab.views["regression"].structure.redshift.value = 1.5
+    state.jobs.wait()
+    assert tab.views["regression"].structure.plot.figure.layout.xaxis.title.text == "Rest-frame lag (days)"
     tab.switch.value = "compare"
     assert "no redshifts" in tab.views["compare"].plot.note
     assert state.notice is None

@@ -63,6 +63,11 @@ def test_sdss_files_bring_redshift_position_and_reddening(real_data, pack):
     assert spectrum.ebv == pytest.approx(0.182 / 5.155, abs=1e-3)  # A_u in the Stripe 82 catalogue
 
 
+def test_a_download_cut_short(real_data):
+    with pytest.raises(UserError, match="download it again"):
+        parse_spectrum("a.fits", (real_data / "spectra" / "spec-7831-57016-0781.fits").read_bytes()[:60_000])
+
+
 def test_a_missing_file(tmp_path):
     with pytest.raises(UserError, match="not an existing file"):
         read_spectrum(tmp_path / "none.fits")

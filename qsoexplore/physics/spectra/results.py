@@ -55,7 +55,7 @@ class LineFit:
         measured = self.profile if self.log_mass else None
         return {
             "line": self.line.title,
-            **_flat("fwhm", measured and Estimate(measured.fwhm, measured.fwhm_error)),
+            **_flat("fwhm", Estimate(measured.fwhm, measured.fwhm_error) if measured else None),
             "continuum_wavelength": self.line.continuum,
             **_flat("log_continuum", self.luminosities.get(self.line.continuum)),
             **_flat("log_mass", self.log_mass),

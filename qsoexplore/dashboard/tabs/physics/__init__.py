@@ -24,7 +24,8 @@ class PhysicsTab(w.Box):
     """`views` holds those that have been opened; each is built on first use."""
 
     def __init__(self, state: State) -> None:
-        self.choices, self.views = Choices(state), {}
+        self.choices = Choices(state)
+        self.views: dict[str, w.Widget] = {}
         self.switch = kit.switch("", {key: title for key, (title, _) in VIEWS.items()})
         kit.on_change(state, self.switch, lambda view: self.choices.update(tab=view))
         self.bar = SampleBar(state, self.choices, self.switch)
@@ -37,7 +38,7 @@ class PhysicsTab(w.Box):
         current = self.choices.tab
         if current not in self.views:
             self.views[current] = VIEWS[current][1](self._state, self.choices)
-            self.children = (*self.children, self.views[current])
+            self.children = (self.bar, *self.views.values())
         for key, view in self.views.items():
             kit.show(view, key == current)
 

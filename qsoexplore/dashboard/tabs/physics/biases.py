@@ -37,7 +37,7 @@ class Biases(w.Box):
         )
         super().__init__([grid])
         kit.classed(self, "column")
-        choices.watch(self._simulate, "curve", "estimator", tab="biases")
+        choices.watch(self._simulate, "curve", "redshift", "estimator", tab="biases")
 
     def _simulate(self) -> None:
         curve, redshift, estimator = self.choices.curve, self.choices.redshift or 0, self.choices.estimator

@@ -30,13 +30,14 @@ class Choices(Watched):
     unmeasured = 0
     problem = ""
     curve: LightCurve = None  # type: ignore[assignment]  # the current object's
-    redshift: float | None = None  # likewise
+    redshift: float | None = None  # likewise: the catalogue's, or as typed
+    catalogued = False
 
     def __init__(self, state: State) -> None:
         super().__init__()
         self.state = state
-        self.job = state.job("Measuring variability")
-        self.job.watch(self._on_stop)
+        self.loading = state.job("Measuring variability")
+        self.loading.watch(self._on_stop)
         state.watch(self._follow_object, "curve", tab="physics")
         state.watch(self._follow_survey, "survey", "band", tab="physics")
         self.watch(self.load, "estimator")
@@ -59,7 +60,7 @@ class Choices(Watched):
             left = len(physics.catalogue(survey)) - len(everyone)
             return {"everyone": everyone, "unmeasured": left, "subsample": subsample, "problem": ""}
 
-        self.job.start(
+        self.loading.start(
             work, lambda found: self._set(**found), lambda why: self._set(everyone=None, problem=why)
         )
 
@@ -91,10 +92,10 @@ class Choices(Watched):
     def _follow_object(self) -> None:
         redshift = self.state.survey.objects.get("redshift", pd.Series()).get(self.state.object_id)
         known = pd.notna(redshift) and redshift > 0
-        self._set(curve=self.state.curve, redshift=float(redshift) if known else None)
+        self._set(curve=self.state.curve, redshift=float(redshift) if known else None, catalogued=bool(known))
 
     def _on_stop(self) -> None:
-        if self.job.status == "cancelled" and self.everyone is None:
+        if self.loading.status == "cancelled" and self.everyone is None:
             self._set(problem="Measuring was cancelled; press “Measure all” to go on.")
 
 
@@ -121,7 +122,7 @@ class SampleBar(w.Box):
         self.more = kit.button(state, "Measure all", lambda: choices.load(complete=True), kind="primary")
         self.export = kit.Export(state, "Export", lambda: choices.sample().table(), "physics-sample.csv")
         controls = [self.estimator, self.subsample, self.redshifts, kit.spacer(), self.count, self.more]
-        super().__init__([views, *controls, self.export, kit.JobBar(choices.job)])
+        super().__init__([views, *controls, self.export, kit.JobBar(choices.loading)])
         kit.classed(self, "row", "toolbar")
         choices.watch(self._refresh, "everyone", "problem", "subsample", "redshifts", "tab")
 
@@ -132,7 +133,7 @@ class SampleBar(w.Box):
         for control in (self.subsample, self.redshifts, self.count, self.export):
             kit.show(control, population)
         kit.show(self.estimator, choices.tab != "spectrum")
-        kit.show(self.more, population and (choices.unmeasured or choices.job.status == "cancelled"))
+        kit.show(self.more, population and (choices.unmeasured or choices.loading.status == "cancelled"))
         self.more.description = (
             f"Measure {choices.unmeasured:,} more" if choices.unmeasured else "Measure all"
         )

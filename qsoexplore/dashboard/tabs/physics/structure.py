@@ -1,12 +1,13 @@
 """The selected object's structure function."""
 
+import ipywidgets as w
 import numpy as np
 
 from qsoexplore.analysis.physics import StructureFunctions, structure_functions
 from qsoexplore.dashboard import kit
 from qsoexplore.dashboard.jobs import Run
 from qsoexplore.dashboard.state import State, compile_if_needed
-from qsoexplore.dashboard.tabs.physics.choices import Choices
+from qsoexplore.dashboard.tabs.physics.choices import MAX_REDSHIFT, Choices
 from qsoexplore.figures import physics as figures
 from qsoexplore.physics.power_law import PowerLaw
 
@@ -21,14 +22,18 @@ class StructureCard(kit.Card):
         self.state, self.choices = state, choices
         self.plot, self.stats = kit.Plot(f"structure-function-{view}"), kit.Stats()
         self.job = state.job("Fitting the structure function")
-        super().__init__("Structure function", "", self.stats, self.plot)
-        choices.watch(self._refit, "curve", "estimator", tab=view)
+        self.redshift = w.BoundedFloatText(description="Set z", max=MAX_REDSHIFT, step=0.1)
+        kit.on_change(state, self.redshift, lambda typed: choices.update(redshift=typed or None))
+        super().__init__("Structure function", "", self.stats, self.plot, tools=[kit.spacer(), self.redshift])
+        choices.watch(self._refit, "curve", "redshift", "estimator", tab=view)
 
     def _refit(self) -> None:
         curve, redshift, estimator = self.choices.curve, self.choices.redshift, self.choices.estimator
         models = ("infinite-ou", "drw", self.state.model.name)
         self.title.text = f"Structure function of {self.state.name}"
         self.caption.text = CAPTIONS[estimator]
+        kit.put(self.redshift, value=redshift or 0)
+        kit.show(self.redshift, not self.choices.catalogued)
         self.plot.wait()
 
         def work(run: Run) -> StructureFunctions:
