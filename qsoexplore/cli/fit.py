@@ -3,7 +3,7 @@
 import os
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
@@ -34,6 +34,12 @@ if TYPE_CHECKING:
 QUIET_SECONDS = 2  # a single fit shows its progress only once it has taken this long
 BASELINE_FACTOR = 10
 _LISTED_REASONS = 5
+
+
+class Report(NamedTuple):
+    table: "pd.DataFrame"  # for --out
+    record: dict[str, Any]  # for --json
+    lines: list[Any]  # text and tables to print
 
 
 @with_read_options()
@@ -77,43 +83,30 @@ def fit(
         check_destination(out, overwrite=overwrite)
 
     if os.path.isfile(os.path.expanduser(target)):  # noqa: PTH111, PTH113
-        from qsoexplore.surveys.readers import ReadOptions, read
-
-        found = read(target, ReadOptions(band=band, **reading))
-        read_as = {
-            "source": found.account.source,
-            "rows": found.account.rows,
-            "dropped": found.account.dropped,
-        }
-        posterior = _fit_curve(found.curve, model, seed)
-        table, (record, lines) = posterior.samples, _describe_fit(posterior)
-        record, lines = {"file": target, "read": read_as} | record, [*found.account.lines(), *lines]
+        report = _fit_file(target, model, band, seed, reading)
     else:
         survey, object_id = _open_survey(target), reading.pop("object_id", None)
         if reading:
             flag = "--" + next(iter(reading)).replace("_", "-")
             raise UserError(f"{flag} says how to read a file; for a survey, give it to `qsoexplore import`.")
         if object_id is None:
-            with progress_bar() as progress:
-                table = survey.fits(
-                    model, band, seed=seed, workers=workers, scheduler=scheduler, progress=progress
-                )
-            record, lines = _describe_run(table, model, band or survey.default_band)
+            report = _fit_survey(survey, model, band, seed, workers, scheduler)
         else:
-            posterior = _fit_curve(survey.lightcurve(object_id, band), model, seed)
-            table, (record, lines) = posterior.samples, _describe_fit(posterior)
-        record = {"survey": survey.name, "simulated": survey.info.simulated} | record
-        lines.insert(0, f"{survey.name}: {survey.info.title}")
+            report = _fit_curve(survey.lightcurve(object_id, band), model, seed)
+        report.record.update(survey=survey.name, simulated=survey.info.simulated)
+        report.lines.insert(0, f"{survey.name}: {survey.info.title}")
 
     settings = {"model": model.name, "seed": seed, "fitter_version": inference.VERSION}
-    if as_json:
-        print_json(settings | record)
-    else:
-        for line in lines:
-            say(line) if isinstance(line, str) else print_table(line, number_format=".3f")
     if out:
-        table.attrs = settings | {"band": record["band"]}
-        note(f"Wrote {len(table):,} rows to {write_table(table, out, overwrite=overwrite)}")
+        report.table.attrs = settings | {"band": report.record["band"]}
+        note(f"Wrote {len(report.table):,} rows to {write_table(report.table, out, overwrite=overwrite)}")
+    if as_json:
+        return print_json(settings | report.record)
+    for line in report.lines:
+        if isinstance(line, str):
+            say(line)
+        else:
+            print_table(line, number_format=".3f")
 
 
 def _open_survey(target: str) -> "Survey":
@@ -129,7 +122,32 @@ def _open_survey(target: str) -> "Survey":
     raise UserError(f"There is no file or survey {target!r}; check the path, or choose from {surveys}.")
 
 
-def _fit_curve(curve: "LightCurve", model: "Model", seed: int) -> "Posterior":
+def _fit_file(path: str, model: "Model", band: str | None, seed: int, reading: dict[str, Any]) -> Report:
+    from qsoexplore.surveys.readers import ReadOptions, read
+
+    found = read(path, ReadOptions(band=band, **reading))
+    report, account = _fit_curve(found.curve, model, seed), found.account
+    read_as = {"source": account.source, "rows": account.rows, "dropped": account.dropped}
+    report.record.update(file=path, read=read_as)
+    report.lines[:0] = account.lines()
+    return report
+
+
+def _fit_survey(
+    survey: "Survey", model: "Model", band: str | None, seed: int, workers: int | None, scheduler: str | None
+) -> Report:
+    try:
+        with progress_bar() as progress:
+            fits = survey.fits(
+                model, band, seed=seed, workers=workers, scheduler=scheduler, progress=progress
+            )
+    except KeyboardInterrupt:
+        note("Stopped. The finished fits are stored, and the same command resumes.")
+        raise
+    return _describe_run(fits, model, band or survey.default_band)
+
+
+def _fit_curve(curve: "LightCurve", model: "Model", seed: int) -> Report:
     from qsoexplore.inference import sample
     from qsoexplore.surveys.tasks import compile_solver
 
@@ -140,11 +158,10 @@ def _fit_curve(curve: "LightCurve", model: "Model", seed: int) -> "Posterior":
         for step in steps:
             if time.monotonic() - started > QUIET_SECONDS:
                 progress("Sampler steps", step.index + 1, 0)
-    return step.posterior()
+    return _describe_fit(step.posterior())
 
 
-def _describe_fit(posterior: "Posterior") -> tuple[dict[str, Any], list[Any]]:
-    """The JSON record, and the lines and tables to print."""
+def _describe_fit(posterior: "Posterior") -> Report:
     from qsoexplore.inference import MIN_EFFECTIVE
     from qsoexplore.models import UNITS
 
@@ -183,11 +200,10 @@ def _describe_fit(posterior: "Posterior") -> tuple[dict[str, Any], list[Any]]:
         "Logs are base 10, and times are in the observer's frame.",
         caution,
     ]
-    return record, lines
+    return Report(posterior.samples, record, lines)
 
 
-def _describe_run(fits: "pd.DataFrame", model: "Model", band: str) -> tuple[dict[str, Any], list[Any]]:
-    """The JSON record, and the lines and tables to print."""
+def _describe_run(fits: "pd.DataFrame", model: "Model", band: str) -> Report:
     estimates = fits[[*model.parameters, "log_omega_c", "log_p_c"]]
     spread = estimates.quantile([0.5, 0.16, 0.84]).set_axis(["median", "low", "high"]).T
     fitted, converged = int(fits["ess"].count()), int(fits["converged"].sum())
@@ -210,7 +226,7 @@ def _describe_run(fits: "pd.DataFrame", model: "Model", band: str) -> tuple[dict
     if len(reasons) > _LISTED_REASONS:
         lines.append(f"  and {len(reasons) - _LISTED_REASONS:,} more; --out or --json gives every reason")
     shown = spread.rename(columns={"low": "16%", "high": "84%"}).rename_axis("over the objects")
-    return record, [*lines, "", shown, "", caution]
+    return Report(fits, record, [*lines, "", shown, "", caution])
 
 
 def _days(days: float) -> str:

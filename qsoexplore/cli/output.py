@@ -33,7 +33,7 @@ SchedulerOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the results as JSON.")]
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-_LOG_SECONDS = 10  # between progress lines, when standard error is not a terminal
+_LOG_SECONDS = 5  # between progress lines, when standard error is not a terminal
 _PACE_MARKS = 30  # a second or more apart
 
 
@@ -134,20 +134,19 @@ def progress_bar() -> Iterator[Progress]:
         redirect_stdout=False,
     )
     row = bar.add_task("", pace="", visible=False)
-    current, pace, logged, next_line = None, _Pace(0), "", 0.0
+    current, previous, pace, next_line = None, 0, _Pace(0), 0.0
 
     def report(task: str, done: int, total: int) -> None:
-        nonlocal current, pace, logged, next_line
-        if task != current or done < pace.first:
-            current, pace = task, _Pace(done)
-            next_line = 0.0 if not total else min(next_line, time.monotonic() + 1)
+        nonlocal current, previous, pace, next_line
+        if task != current or done < previous:
+            current, pace, next_line = task, _Pace(done), 0.0
         text = pace.describe(done, total)
         if on_terminal:
             bar.update(row, description=plain(task), completed=done, total=total, pace=text, visible=True)
-        elif time.monotonic() >= next_line or (task == logged and done == total > 0):
+        elif time.monotonic() >= next_line or previous < done == total:
             note(f"{task}: {text}" if text else task)
-            next_line = time.monotonic() + (_LOG_SECONDS if done > pace.first else 2)
-            logged = task if done != total else ""
+            next_line = time.monotonic() + _LOG_SECONDS
+        previous = done
 
     if on_terminal:
         with bar:

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -20,7 +21,6 @@ from qsoexplore.surveys.worker import UNEXPECTED, Job, run_block
 BLOCK_SECONDS = 0.4  # of work in one block
 SAVE_SECONDS = 2.0  # between parts: about the most that a kill can cost
 SMALL_JOB_SECONDS = 4.0  # with less work than this, starting workers would not pay
-MAX_BLOCK = 512
 MAX_RESTARTS = 3
 
 
@@ -32,12 +32,15 @@ class Run:
         task: Task,
         ids: list[str],
         load: Callable[[list[str]], list[Job]],
+        max_block: int,
         results: Results,
         report: Callable[[int], None],
     ) -> None:
         self._task, self._load, self._results, self._report = task, load, results, report
+        self._max_block = max_block
         self._queue = deque(sorted(ids))
         self._left = set(ids)
+        self._seen: set[Path] = set()
         self._unsaved: list[Row] = []
         self._saved_at = time.monotonic()
         self._timings: deque[tuple[int, float]] = deque(maxlen=8)  # curves and seconds of the latest blocks
@@ -69,6 +72,7 @@ class Run:
                 if not (block := self._next_block(1)):
                     return
                 self._accept(*run_block(self._task, self._load(block)))
+                self._checkpoint()
         deaths = 0
         while self._left:
             before = len(self._left)
@@ -107,7 +111,7 @@ class Run:
                 for future in wait(running, BLOCK_SECONDS, FIRST_COMPLETED).done:
                     del running[future]
                     self._accept(*future.result())
-                self._report(len(self._left))
+                self._checkpoint()
         finally:
             self._queue = deque(sorted(self._left))
 
@@ -116,10 +120,12 @@ class Run:
         return max(seconds / curves, 1e-6)
 
     def _is_large(self) -> bool:
-        """The first block also pays for imports and compiling, so the second decides."""
-        if len(self._timings) < 2:
+        """The first block also pays for imports, so it decides only if it is very slow."""
+        if not self._timings:
             return False
         curves, seconds = self._timings[-1]
+        if len(self._timings) == 1 and seconds < SMALL_JOB_SECONDS:
+            return False
         return len(self._left) > 1 and len(self._left) * seconds / curves > SMALL_JOB_SECONDS
 
     def _next_block(self, workers: int) -> list[str]:
@@ -128,7 +134,7 @@ class Run:
         if self._timings:
             largest = max(curves for curves, _ in self._timings)
             by_time = int(BLOCK_SECONDS / self._seconds_per_curve())
-            size = max(min(by_time, 4 * largest, MAX_BLOCK, -(-len(self._queue) // workers)), 1)
+            size = max(min(by_time, 4 * largest, self._max_block, -(-len(self._queue) // workers)), 1)
         block: list[str] = []
         while self._queue and len(block) < size:
             if (object_id := self._queue.popleft()) in self._left:
@@ -140,6 +146,8 @@ class Run:
         self._unsaved += rows
         self._left.difference_update(row["object_id"] for row in rows)
         self._unexpected += [row for row in rows if str(row.get("reason")).startswith(UNEXPECTED)]
+
+    def _checkpoint(self) -> None:
         if time.monotonic() - self._saved_at >= SAVE_SECONDS:
             self._save()
             self._share()
@@ -152,8 +160,8 @@ class Run:
         self._saved_at = time.monotonic()
 
     def _share(self) -> None:
-        """Skip what another process has stored, and move elsewhere in the queue to keep out of its way."""
-        if theirs := self._results.refresh():
+        """Skip what another run has stored, and move elsewhere in the queue to keep out of its way."""
+        if theirs := self._left.intersection(self._results.news(self._seen)):
             self._left.difference_update(theirs)
             self._queue.rotate(random.randint(0, len(self._queue)))
 

@@ -1,5 +1,6 @@
 """Places to run blocks of curves: this process, local worker processes, or a Dask cluster."""
 
+import logging
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future
@@ -61,6 +62,8 @@ def dask_pool(scheduler: Any) -> Iterator[Pool]:
                 "address that it prints, such as tcp://HOST:8786."
             ) from error
     executor = client.get_executor(pure=False)
+    log = logging.getLogger("distributed.client")  # it would print a traceback for what the run handles
+    was_disabled, log.disabled = log.disabled, True
     try:
         yield Pool(executor.submit, lambda: sum(client.nthreads().values()))
     except KilledWorker as error:
@@ -69,3 +72,4 @@ def dask_pool(scheduler: Any) -> Iterator[Pool]:
         executor.shutdown(wait=False)
         if client is not scheduler:
             client.close()
+        log.disabled = was_disabled

@@ -34,17 +34,13 @@ class Results:
         self._parts: dict[Path, pa.Table] = {}
         self._lock = Lock()
 
-    def refresh(self) -> list[str]:
-        """Read the parts that have appeared since the last call, and return their object IDs."""
+    def news(self, seen: set[Path]) -> list[str]:
+        """The object IDs of the parts that are not in `seen`, to which those parts are then added."""
         with self._lock:
-            new_ids: list[str] = []
-            while (listed := self._list()) != self._parts.keys():
-                for path in listed - self._parts.keys():
-                    with suppress(FileNotFoundError):  # just merged into a part that the next listing shows
-                        self._parts[path] = _read_part(path)
-                        new_ids += self._parts[path]["object_id"].to_pylist()
-                self._parts = {path: part for path, part in self._parts.items() if path in listed}
-            return new_ids
+            self._refresh()
+            new = [part for path, part in self._parts.items() if path not in seen]
+            seen.update(self._parts)
+        return _join(new)["object_id"].to_pylist()
 
     def missing(self, wanted: pd.Index) -> list[str]:
         return wanted[self._places(wanted)[1] < 0].tolist()
@@ -56,8 +52,9 @@ class Results:
         columns = {}
         for name in [*sorted(set(stored.column_names) - {"object_id", "reason"}), "reason"]:
             column = stored[name].take(places[found])
-            columns[name] = (column.fill_null(False) if column.type == pa.bool_() else column).to_pandas()
-        return pd.DataFrame(columns).set_axis(wanted[found])
+            column = column.fill_null(False) if column.type == pa.bool_() else column
+            columns[name] = column.to_pandas().copy()  # Arrow's own memory is read-only
+        return pd.DataFrame(columns, copy=False).set_axis(wanted[found])
 
     def add(self, rows: Sequence[Row]) -> None:
         """Store rows that each have an `object_id`."""
@@ -68,16 +65,15 @@ class Results:
         with self._lock:
             self._write(_join([part]))
 
-    def compact(self, objects: int) -> None:
-        """Merge the parts into one, if there are many or they cover all of the survey's `objects`."""
+    def compact(self, added: int) -> None:
+        """Merge the parts into one, if there are many or a run has just `added` a fair share of the rows."""
         with self._lock:
             loose = [path for path in self._parts if path.parent == self.folder]
-            complete = sum(map(len, self._parts.values())) >= objects
-            if len(loose) > (1 if complete else MAX_LOOSE_PARTS):
+            is_large = 10 * added >= sum(len(self._parts[path]) for path in loose)
+            if len(loose) > (1 if is_large else MAX_LOOSE_PARTS):
                 stored = _join(self._parts[path] for path in loose)
-                self._write(
-                    stored.take(pc.index_in(pc.unique(stored["object_id"]).sort(), stored["object_id"]))
-                )
+                repeated = stored["object_id"].to_pandas().duplicated().to_numpy()
+                self._write(stored.filter(~repeated) if repeated.any() else stored)
                 for path in loose:
                     del self._parts[path]
                     with suppress(OSError):
@@ -85,8 +81,8 @@ class Results:
 
     def _places(self, wanted: pd.Index) -> tuple[pa.Table, np.ndarray]:
         """Every stored row, and the place among them of each wanted object; −1 if it has none."""
-        self.refresh()
         with self._lock:
+            self._refresh()
             stored = _join(self._parts.values())
         matches = (
             pc.index_in(stored["object_id"], pa.array(wanted, pa.large_string())).fill_null(-1).to_numpy()
@@ -94,6 +90,14 @@ class Results:
         places = np.full(len(wanted), -1)
         places[matches[matches >= 0]] = np.flatnonzero(matches >= 0)
         return stored, places
+
+    def _refresh(self) -> None:
+        """Read the parts that have appeared, and forget those that have gone."""
+        while (listed := self._list()) != self._parts.keys():
+            for path in listed - self._parts.keys():
+                with suppress(FileNotFoundError):  # just merged into a part that the next listing shows
+                    self._parts[path] = _read_part(path)
+            self._parts = {path: part for path, part in self._parts.items() if path in listed}
 
     def _list(self) -> set[Path]:
         return {path for folder in self._folders for path in folder.glob("part-*.parquet")}

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -31,7 +32,6 @@ __all__ = ["Survey", "SurveyInfo", "Task"]
 Ids = Iterable[str] | None
 
 _BAND_ORDER = {band: place for place, band in enumerate("uUBgVrRiIzyYJHK")}
-_STREAM_BLOCK = 256
 
 
 class Survey:
@@ -61,7 +61,7 @@ class Survey:
     @staticmethod
     def locate(name_or_folder: str | os.PathLike[str]) -> Path | None:
         """The folder that `open` would read, if there is one."""
-        places = [Path(name_or_folder).expanduser()]
+        places = [Path(os.path.expanduser(name_or_folder))]  # noqa: PTH111 (Path's raises for an unknown user)
         if isinstance(name_or_folder, str) and files.is_safe_name(name_or_folder):
             parent = paths.DATA if name_or_folder == files.DEMO else files.surveys_folder()
             places.insert(0, parent / name_or_folder)
@@ -72,6 +72,9 @@ class Survey:
         """The names that `open` accepts, with the demo last."""
         names = {path.parent.name for path in files.surveys_folder().glob(f"*/{files.MANIFEST}")}
         return [*sorted(filter(files.is_safe_name, names - {files.DEMO})), files.DEMO]
+
+    def __reduce__(self) -> tuple[type, tuple[Path]]:
+        return type(self), (self.folder,)
 
     def __len__(self) -> int:
         return self._tables.size
@@ -131,8 +134,9 @@ class Survey:
     def lightcurves(self, band: str | None = None, ids: Ids = None) -> Iterator[tuple[str, LightCurve]]:
         """Stream (object_id, curve) for each object with epochs in the band, in order of ID as text."""
         band, wanted = self._band(band), sorted(self._ids(ids))
-        for start in range(0, len(wanted), _STREAM_BLOCK):
-            for object_id, epochs in self._tables.read(band, wanted[start : start + _STREAM_BLOCK]).items():
+        size = self._tables.block_size
+        for start in range(0, len(wanted), size):
+            for object_id, epochs in self._tables.read(band, wanted[start : start + size]).items():
                 if len(epochs.mjd):
                     yield object_id, _curve(object_id, band, epochs)
 
@@ -201,6 +205,10 @@ class Survey:
         """The rows of `compute` that exist so far."""
         return _arrange(self._results_of(task, self._band(band)).table(self._ids(None)), task)
 
+    def results_folder(self, task: Task, band: str | None = None) -> Path:
+        """Where `compute` stores the task's rows."""
+        return self._results_of(task, self._band(band)).folder
+
     def cached(
         self, name: str, settings: Mapping[str, Any], make: Callable[[], pd.DataFrame]
     ) -> pd.DataFrame:
@@ -260,7 +268,7 @@ class Survey:
         return known[places]
 
     def _results_of(self, task: Task, band: str) -> Results:
-        settings = {"task": task.name, "band": band, "settings": dict(task.settings)}
+        settings: dict[str, Any] = {"task": task.name, "band": band, "settings": dict(task.settings)}
         settings["photometry"] = self._tables.photometry_digest
         if task.uses_catalogue:
             settings["catalogue"] = self._tables.catalogue_digest
@@ -287,32 +295,24 @@ class Survey:
             raise UserError(f"workers must be 1 or more, not {workers!r}; leave it out to use every core.")
         band, index = self._band(band), self._ids(ids)
         results = self._results_of(task, band)
-        if missing := results.missing(index):
+        while missing := results.missing(index):
             options: dict[str, Any] = {"workers": workers, "scheduler": scheduler, "progress": progress}
             fits = {name: self.fits(name, band, ids=missing, seed=task.seed, **options) for name in task.fits}
 
-            def load(block: list[str]) -> list[Job]:
-                curves = self._tables.read(band, block)
-                properties = self._properties(block, task.uses_catalogue, fits)
-                return [
-                    Job(object_id, band, known, *curves.get(object_id, NO_EPOCHS))
-                    for object_id, known in zip(block, properties, strict=True)
-                ]
+            load = partial(self._jobs, task, band, fits)
 
             def report(left: int) -> None:
                 progress(f"{label} in {band}", len(index) - left, len(index))
 
             if task.prepare and scheduler is None:
                 task.prepare(progress)
-            Run(task, missing, load, results, report).finish(workers, scheduler)
-            results.compact(len(self))
+            Run(task, missing, load, self._tables.block_size, results, report).finish(workers, scheduler)
+            results.compact(added=len(missing))
         return _arrange(results.table(index), task)
 
-    def _properties(
-        self, block: list[str], uses_catalogue: bool, fits: dict[str, pd.DataFrame]
-    ) -> list[dict[str, Any]]:
+    def _jobs(self, task: Task, band: str, fits: dict[str, pd.DataFrame], block: list[str]) -> list[Job]:
         properties: list[dict[str, Any]] = [{} for _ in block]
-        if uses_catalogue:
+        if task.uses_catalogue:
             for name, column in self._tables.objects.loc[block].reset_index(drop=True).items():
                 for place, value in column.dropna().items():
                     properties[place][name] = value
@@ -320,7 +320,11 @@ class Survey:
             rows = table.loc[block].drop(columns="reason").to_dict("records")
             for known, row in zip(properties, rows, strict=True):
                 known[name] = row
-        return properties
+        curves = self._tables.read(band, block)
+        return [
+            Job(object_id, band, known, *curves.get(object_id, NO_EPOCHS))
+            for object_id, known in zip(block, properties, strict=True)
+        ]
 
 
 def _curve(object_id: str, band: str, epochs: Epochs) -> LightCurve:
@@ -334,7 +338,8 @@ def _model(model: "Model | str") -> "Model":
 
 
 def _arrange(table: pd.DataFrame, task: Task) -> pd.DataFrame:
-    return table.reindex(columns=list(dict.fromkeys([*task.columns, *table.columns])))
+    names = dict.fromkeys([*task.columns, *table.columns])
+    return pd.DataFrame({name: table.get(name, float("nan")) for name in names}, table.index, copy=False)
 
 
 def _fit_table(table: pd.DataFrame) -> pd.DataFrame:

@@ -14,9 +14,10 @@ import pyarrow.dataset as ds
 
 from qsoexplore.errors import UserError
 from qsoexplore.surveys import files
-from qsoexplore.surveys.photometry import Epochs, read_curves
+from qsoexplore.surveys.photometry import SHARD_EPOCHS, Epochs, read_curves
 
 OBJECTS = "objects.parquet"
+MAX_BLOCK = 512
 
 _CHECKED_PARQUET = ds.ParquetFileFormat(page_checksum_verification=True)
 
@@ -69,6 +70,11 @@ class Tables:
     @property
     def catalogue_digest(self) -> str:
         return self._catalogue[1]
+
+    @property
+    def block_size(self) -> int:
+        """How many curves to hold at once: fewer if they are long."""
+        return max(min(SHARD_EPOCHS * sum(self.curves.values()) // self.epochs, MAX_BLOCK), 1)
 
     def read(self, band: str, ids: Sequence[str]) -> dict[str, Epochs]:
         """The curves that exist among `ids`. Neighbours in sorted order are the cheapest to read together."""

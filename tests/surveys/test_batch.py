@@ -89,6 +89,18 @@ def test_two_processes_share_a_survey(script, survey, unbroken):
     pd.testing.assert_frame_equal(survey.compute(slow_task(0.003), workers=1), unbroken, check_exact=True)
     assert script.wait() == 0
     pd.testing.assert_frame_equal(Survey.open("small").stored(slow_task(0)), unbroken, check_exact=True)
+
+
+def test_a_run_skips_what_another_has_stored_and_leaves_one_part(survey, eager):
+    computed = []
+    task = Task("shared", {}, lambda curve, _: computed.append(curve.name) or {"x": 1.0})
+
+    def let_another_run(label, done, total):
+        if done == 1:
+            Survey.open("small").compute(task, ids=survey.objects.index[100:], workers=1)
+
+    assert len(survey.compute(task, workers=1, progress=let_another_run)) == 200
+    assert sorted(computed) == sorted(survey.objects.index)
     assert [pq.read_metadata(part).num_rows for part in survey.folder.glob("results/*/part-*")] == [200]
 
 

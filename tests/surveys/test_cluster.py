@@ -11,7 +11,7 @@ import pytest
 
 from qsoexplore import inference
 from qsoexplore.errors import UserError
-from qsoexplore.surveys import batch, pools
+from qsoexplore.surveys import pools, tables
 from qsoexplore.surveys.survey import Task
 from tests.surveys.runs import wait_until
 from tests.surveys_support import long_table, small_survey
@@ -54,7 +54,7 @@ def test_a_cluster_that_loses_a_worker_makes_the_same_table(cluster, monkeypatch
         if 0 < done < total:
             workers[0].kill()
 
-    monkeypatch.setattr(batch, "MAX_BLOCK", 2)
+    monkeypatch.setattr(tables, "MAX_BLOCK", 2)
     remote = small_survey("remote", quasars=8, stars=8).fits("drw", scheduler=address, progress=kill_one)
     assert workers[0].poll() is not None
     pd.testing.assert_frame_equal(remote, small_survey(quasars=8, stars=8).fits("drw"), check_exact=True)

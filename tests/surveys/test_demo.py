@@ -18,6 +18,11 @@ def demo():
     return qx.Survey.open("demo")
 
 
+def test_the_bundled_results_are_complete_and_current(demo):
+    for task, ids in recipe.bundled_tasks(demo):
+        assert demo.stored(task).index.equals(ids), f"{task.name}: {STALE}"
+
+
 @pytest.mark.parametrize("model", recipe.MODELS)
 def test_the_bundled_fits_are_those_of_the_current_fitter(demo, model):
     fits = demo.stored_fits(model, "r")

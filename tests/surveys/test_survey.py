@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
@@ -90,6 +92,17 @@ def test_results_follow_the_settings_band_photometry_and_catalogue():
     pq.write_table(pq.read_table(shard).slice(1), shard)
     assert Survey.open("small").stored(blind).empty
     assert small_survey(bands="gr", seed=1, overwrite=True).stored(blind).empty
+
+
+def test_a_read_only_survey_keeps_new_results_in_the_home(tmp_path, home, monkeypatch):
+    calls = []
+    folder = small_survey(tmp_path / "shared").folder
+    Survey.open(folder).compute(counting_task(calls), ids=["q0"])
+    before = sorted(folder.rglob("*"))
+    monkeypatch.setattr(os, "access", lambda *_: False)  # permissions do not bind a root user
+    assert len(Survey.open(folder).compute(counting_task(calls))) == len(calls) == 12
+    assert sorted(folder.rglob("*")) == before
+    assert Survey.open(folder).state_folder.is_relative_to(home)
 
 
 def test_a_damaged_part_is_computed_again():
