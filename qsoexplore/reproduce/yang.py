@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 DEFAULT_TRIALS = 10
 
+_FEW_UNLABELLED = 1000
 _TOP_FEATURES = ("log_tau_g", "log_tau_r", "ug")
 _FEATURES = {"all": "all features", "colours": "colour features", "variability": "variability features"}
 _RATES = {
@@ -48,7 +49,7 @@ def _on_published_table(unique: "YangStudy") -> Reproduction:
         f"The paper's table has {len(study.labels):,} readable rows but {len(unique.labels):,} objects, so "
         "one can be in both training and test sets. 'Ours' keeps the repeats, as the paper did; 'without "
         "repeats' is the fair figure. Rows whose columns run together are left out.",
-        "Tables 3 and 4 and the count of missing quasars need light curves: add --survey stripe82.",
+        "Tables 3 and 4 and the count of missing quasars need light curves: add --survey stripe82 --full.",
     ]
     return Reproduction(
         [
@@ -72,12 +73,13 @@ def _on_survey(study: "YangStudy", full: bool) -> Reproduction:
             "trains on far fewer than the paper did; --full uses all."
         )
     rows = [*_beside(2, study.ensembles()), *_forest(study)]
-    if "in_paper" in survey.objects and datasets.by_name("yang-features").installed:
+    stripe_82 = "in_paper" in survey.objects and "log_tau_g" in study.features
+    if stripe_82 and datasets.by_name("yang-features").installed:
         rows += fit_agreement(study.features)
     parts = {
         "Table 3": lambda: _beside(3, study.by_years()),
         "Table 4": lambda: _beside(4, study.by_epochs()),
-        "§4.2": lambda: _missing_quasars(study),
+        "§4.2": lambda: _missing_quasars(study, full),
     }
     for name, part in parts.items():
         try:
@@ -119,7 +121,10 @@ def _forest(study: "YangStudy") -> Iterator[Row]:
         yield Row("Figures 2 and 6", f"rank in importance of {name}", rank, ranks.get(name))
 
 
-def _missing_quasars(study: "YangStudy") -> Iterator[Row]:
+def _missing_quasars(study: "YangStudy", full: bool) -> Iterator[Row]:
+    assert study.survey is not None
+    if not full and (unlabelled := study.survey.objects["label"].isna().sum()) > _FEW_UNLABELLED:
+        raise UserError(f"It fits every band of {unlabelled:,} unlabelled objects; add --full to do that.")
     table = study.completeness()
     whole, bright = table.iloc[-1], table["completeness"].asof(19.0)
     yield Row("§4.2", "unlabelled objects selected", 1105, whole["selected"])

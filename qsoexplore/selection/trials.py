@@ -15,7 +15,7 @@ from qsoexplore.selection.rates import Rates, star_purity
 
 Indices = NDArray[np.int64]
 
-PENALTIES = 2.0 ** np.arange(-10, 11)
+PENALTIES: Array = np.exp2(np.arange(-10, 11))
 ENSEMBLES = {
     "random-forest": "Random forest",
     "adaboost": "AdaBoost",

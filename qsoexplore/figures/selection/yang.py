@@ -47,7 +47,7 @@ def roc_curve(curve: pd.DataFrame) -> go.Figure:
         "customdata": curve.index.to_numpy(),
         "hovertemplate": "threshold %{customdata}: %{y}, %{x}<extra></extra>",
     }
-    cross = {
+    cross: dict[str, Any] = {
         "marker": {"color": style.INK, "symbol": "x", "size": 10},
         "name": f"Best threshold, {threshold:.2f}",
     }
@@ -157,7 +157,14 @@ def completeness_curves(table: pd.DataFrame, band: str) -> go.Figure:
         for column, (name, colour, width, dash) in looks.items()
     ]
     limit = style.axis(f"Limiting {style.escape(band)} magnitude (mag)", hoverformat=".2f")
-    return style.figure(traces, xaxis=limit, yaxis=percent_axis("Share"), hovermode="x unified")
+    whole = table.iloc[-1]
+    count = f"Of {whole['unlabelled']:,.0f} unlabelled objects, {whole['selected']:,.0f} are selected"
+    if pd.notna(whole["corrected"]):
+        count += f"<br>and about {whole['corrected']:,.0f} really are quasars"
+    note = {"text": count, "align": "right", "x": 1, "y": 0.02, "xref": "paper", "yref": "paper"}
+    return style.figure(
+        traces, xaxis=limit, yaxis=percent_axis("Share"), annotations=[note], hovermode="x unified"
+    )
 
 
 def _rates(table: pd.DataFrame, keys: list[str], title: str = "", joined: bool = False) -> go.Figure:

@@ -28,7 +28,8 @@ class ClassifiersTab(w.Box):
             state, kit.switch("", {name: name for name in PAGES}), lambda _name: self._open()
         )
         self._caveat = kit.Text(kind="warning")
-        super().__init__([kit.row(self.choice, self._caveat, kind="toolbar")])
+        self._toolbar = kit.row(self.choice, self._caveat, kind="toolbar")
+        super().__init__([self._toolbar])
         kit.classed(self, "column", "classifiers")
         state.watch(self._stop, "survey", "band")
         state.watch(self._open, "survey", "band", "population", tab="classifiers")
@@ -41,7 +42,7 @@ class ClassifiersTab(w.Box):
         name, self._caveat.text = self.choice.value, self._state.survey.info.caveat
         if name not in self.pages:
             self.pages[name] = PAGES[name](self._state)
-            self.children = (*self.children, self.pages[name])
+            self.children = (self._toolbar, *self.pages.values())
         for each, page in self.pages.items():
             kit.show(page, each == name)
         self.pages[name].start()
