@@ -13,18 +13,43 @@ from qsoexplore import paths
 from tests.browser.harness import App, Server, chromium
 
 IMAGES = Path(__file__).parent / "images"
-REAL = "survey=stripe82-sample"
 
 
-def burn_in(app):
+def fit(app):
     app.plot("corner")
-    app.button("Reset").click()
-    for step in range(1, 15):
-        app.page.get_by_text(f"Step {step} of").wait_for()
-        app.button("Step").click()
+
+
+def groups(app):
+    app.tab("groups")
+    app.button("3").click()
+    app.plot("cloud")
+
+
+def review(app):
+    app.tab("review")
+    app.choose("2060885")
+    app.settle()
+
+
+def gallery(app):
+    app.tab("review")
+    app.page.keyboard.press("v")
+
+
+def classifiers(app):
+    app.tab("classifiers")
+    app.button("Takata: trials").click()
+    app.plot("takata-success")
+
+
+def physics(app):
+    app.tab("physics")
+    app.plot("partial-residuals")
+    app.plot("structure-function-regression")
 
 
 def sandbox(app):
+    app.tab("learn")
     app.button("Fit it").click()
     app.button("Try baselines").click()
     app.plot("sandbox-bias")
@@ -37,17 +62,19 @@ def lesson(app):
         app.button("Next").click()
 
 
-def gallery(app):
-    app.page.keyboard.press("v")
+def burn_in(app):
+    app.plot("corner")
+    app.button("Reset").click()
+    for step in range(1, 25):
+        app.page.get_by_text(f"Step {step} of").wait_for()
+        app.page.keyboard.press(".")
 
 
-# For each page's link and theme: the images taken of it in turn, and what to do before each.
-SCENES = {
-    (REAL, "light"): {"fit": lambda app: app.plot("corner")},
-    (f"{REAL}&tab=groups&space=three", "light"): {"groups": lambda app: app.plot("cloud")},
-    ("survey=demo&sampler=classic", "dark"): {"burn-in": burn_in},
-    (f"{REAL}&tab=review&object=2060885", "light"): {"review": App.settle, "gallery": gallery},
-    ("survey=demo&tab=learn", "light"): {"sandbox": sandbox, "lesson": lesson},
+# Each page's link and theme, and the scenes that are set on it in turn. A scene names its image.
+PAGES = {
+    ("survey=stripe82-sample", "light"): [fit, groups, review, gallery],
+    ("survey=demo&tab=learn", "light"): [sandbox, classifiers, physics, lesson],
+    ("survey=demo&sampler=classic", "dark"): [burn_in],
 }
 
 
@@ -55,6 +82,7 @@ def save(app, name):
     app.page.mouse.move(0, 0)
     app.page.evaluate("document.activeElement.blur()")
     app.page.wait_for_timeout(4000)
+    app.page.wait_for_function("![...document.querySelectorAll('.qx-job')].some(bar => bar.offsetParent)")
     app.page.wait_for_function("!document.querySelector('.qx-plot[data-state=waiting]')?.offsetParent")
     image = Image.open(io.BytesIO(app.page.screenshot())).convert("RGB")
     image.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
@@ -65,14 +93,15 @@ def save(app, name):
 def main(wanted):
     IMAGES.mkdir(exist_ok=True)
     with Server(paths.home()) as server, chromium() as browser:
-        for (query, theme), shots in SCENES.items():
-            if wanted and wanted.isdisjoint(shots):
+        for (query, theme), scenes in PAGES.items():
+            named = {scene.__name__.replace("_", "-"): scene for scene in scenes}
+            if not (names := [name for name in named if name in wanted or not wanted]):
                 continue
             app = App(browser, server, query, theme=theme)
-            for name, prepare in shots.items():
-                prepare(app)
+            for name in names:
+                named[name](app)
                 save(app, name)
-                print(name, *app.errors)
+                print(name, *app.errors, flush=True)
             app.close()
 
 

@@ -63,7 +63,7 @@ def describe(state: State) -> str:
     if state.upload is None:
         row = state.survey.objects.loc[state.object_id]
         label = row["label"] if row["label"] in CLASS_NAMES else "unlabelled"
-        if pd.notna(row.get("type")):
+        if pd.notna(row.get("type")) and str(row["type"]).lower() != CLASS_NAMES[label].lower():
             facts.append(str(row["type"]))
         if pd.notna(row.get("redshift")):
             facts.append(f"z = {row['redshift']:.2f}")

@@ -1,10 +1,12 @@
 """The dashboard's shell: the header, the tabs and the state that they share."""
 
 import os
+import time
 from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
 from types import ModuleType
+from typing import Any
 
 import ipywidgets as w
 
@@ -12,6 +14,7 @@ from qsoexplore.dashboard import SURVEY_VARIABLE, bars, chooser, kit, links
 from qsoexplore.dashboard.filling import Filling
 from qsoexplore.dashboard.page import Page
 from qsoexplore.dashboard.state import REAL_SURVEYS, TABS, State, default_survey
+from qsoexplore.surveys.files import MANIFEST
 from qsoexplore.surveys.survey import Survey
 
 _BRAND = """<svg viewBox="0 0 24 24" aria-hidden="true"><circle cx="12" cy="12" r="12"/>
@@ -30,7 +33,7 @@ class Explorer(w.Box):
         self.state = state = State(survey if isinstance(survey, Survey) else Survey.open(survey))
         self.filling = Filling(state)
         self.tabs: dict[str, w.Widget] = {}
-        self._first_survey, self._opened = state.survey, False
+        self._first_survey, self._started, self._opened = state.survey, time.time(), False
         self._page = Page(state, self._open)
         self._import_job = state.job("Opening the tab")
         self._waiting = kit.JobBar(self._import_job)
@@ -40,6 +43,10 @@ class Explorer(w.Box):
         kit.classed(self, "app")
         self._add_tab(state.tab, _tab_module(state.tab))
         state.watch(self._show_tab, "tab")
+        self._unseen: set[tuple[w.Widget, str]] = set()
+        for widget in [self, *descendants(self)]:
+            for part in (widget, widget.layout):
+                part.observe(self._remember, part.keys)
 
     def _header(self) -> w.Widget:
         state = self.state
@@ -63,16 +70,17 @@ class Explorer(w.Box):
         def toggle_theme() -> None:
             state.update(theme="light" if state.theme == "dark" else "dark")
 
+        def toggle_projector() -> None:
+            state.update(projector=not state.projector)
+
+        def list_keys() -> None:
+            self._page.send({"type": "help"})
+
         tools = []
         for label, key, meaning, action in [
             ("Theme", "t", "Light or dark theme", toggle_theme),
-            (
-                "Projector",
-                "p",
-                "Large type for a projector",
-                lambda: state.update(projector=not state.projector),
-            ),
-            ("Keys", "?", "List the keyboard shortcuts", partial(self._page.send, {"type": "help"})),
+            ("Projector", "p", "Large type for a projector", toggle_projector),
+            ("Keys", "?", "List the keyboard shortcuts", list_keys),
         ]:
             tools.append(kit.button(state, label, action, f"{meaning} ({key})", "quiet"))
             state.shortcut(key, meaning, action)
@@ -100,18 +108,29 @@ class Explorer(w.Box):
         kit.show(self.tabs[name], name == self.state.tab)
 
     def _open(self, query: str) -> None:
-        """A browser has connected, perhaps long after Voila ran the notebook in a spare kernel."""
         if not self._opened:
             self._opened = True
-            if "survey=" not in query and not self._asked_for and self.state.survey is self._first_survey:
-                self.state.update(survey=default_survey())
-            if self.state.population and self.state.population.missing:
-                self.state.reload_population()
+            for widget, trait in self._unseen:
+                widget.send_state(trait)
+            if os.environ.get("VOILA_PREHEAT") == "True":
+                self.state.guard(self._catch_up)()
             links.restore(self.state, query)
-        # Voila drops changes that are made while a page is connecting.
-        for widget in descendants(self):
-            widget.send_state([key for key in widget.keys if key not in ("_esm", "_css")])
-            widget.layout.send_state("display")
+
+    def _catch_up(self) -> None:
+        """This kernel was a spare, and surveys, fits or masks may have been stored while it waited."""
+        state, survey = self.state, self._first_survey
+        newest = survey.folder if self._asked_for else Survey.locate(default_survey()) or survey.folder
+        if newest.resolve() != survey.folder or (newest / MANIFEST).stat().st_mtime > self._started:
+            self._first_survey = Survey.open(newest)
+            state.update(survey=self._first_survey)
+        elif state.population and state.population.missing:
+            state.reload_population()
+        state.update(mask=state.saved_mask())
+
+    def _remember(self, change: Any) -> None:
+        """Voila drops changes that are made while a page is connecting, so those are sent again."""
+        if not self._opened:
+            self._unseen.add((change.owner, change.name))
 
 
 def _tab_module(name: str) -> ModuleType:

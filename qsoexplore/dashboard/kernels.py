@@ -6,7 +6,7 @@ from typing import Any
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
 
-from qsoexplore.dashboard import STATIC
+from qsoexplore.dashboard import PLOTLY_JS, STATIC
 
 
 class OwnPython(KernelSpecManager):
@@ -14,7 +14,9 @@ class OwnPython(KernelSpecManager):
 
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)
-        parent.template_paths.append(str(STATIC))  # for page.html.j2; Voila has no setting that adds a folder
+        # Voila has no settings that add folders, and this is the first of our code that it runs.
+        parent.template_paths.append(str(STATIC))
+        parent.static_paths.append(str(PLOTLY_JS.parent))
 
     def _kernel_dirs_default(self) -> list[str]:
         return []  # which leaves only ipykernel's built-in spec, for sys.executable

@@ -4,7 +4,6 @@ import json
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib.resources import files
 from typing import Any
 
 import anywidget
@@ -12,7 +11,7 @@ import numpy as np
 import plotly.graph_objects as go
 import traitlets
 
-from qsoexplore.dashboard import STATIC
+from qsoexplore.dashboard import PLOTLY_JS, STATIC
 from qsoexplore.figures import style
 
 
@@ -85,9 +84,7 @@ class Plot(anywidget.AnyWidget):
     def _receive(self, _widget: object, content: dict, _buffers: list) -> None:
         match content["type"]:
             case "library":
-                self.send(
-                    {"type": "library"}, [(files("plotly") / "package_data/plotly.min.js").read_bytes()]
-                )
+                self.send({"type": "library"}, [PLOTLY_JS.read_bytes()])
             case "ready":
                 self._sent = set()
                 self._push()
@@ -100,7 +97,7 @@ class Plot(anywidget.AnyWidget):
 def pack(value: Any, arrays: dict[str, np.ndarray]) -> Any:
     """`value` as JSON, with each array moved into `arrays` under a checksum of its bytes."""
     if isinstance(value, dict):
-        return {key: pack(item, arrays) for key, item in value.items()}
+        return {key: pack(item, arrays) for key, item in value.items() if item is not None}
     if isinstance(value, list | tuple):
         return [pack(item, arrays) for item in value]
     if isinstance(value, np.generic):

@@ -170,7 +170,7 @@ class State(Watched):
             "colour_by",
         )
         defaults = {name: getattr(State, name) for name in (*names, "moved_plane", "classifier")}
-        self.update(survey="demo", band="r", lesson=None, **defaults)
+        self.update(survey="demo", band="r", upload=None, lesson=None, **defaults)
         self.go_to_step(0, lesson)
 
     def go_to_step(self, step: int, lesson: Lesson | None = None) -> None:
@@ -213,6 +213,9 @@ class State(Watched):
             return None
         return -float(self.plane.distance(point.to_frame().T).iloc[0])
 
+    def saved_mask(self) -> tuple[int, ...]:
+        return tuple(map(int, ReviewStore(self.survey).masked(self.full_curve)))
+
     def reload_population(self) -> None:
         """Read the survey's stored fits again, in the background."""
         survey, band = self.survey, self.band
@@ -222,10 +225,10 @@ class State(Watched):
 
     def _complete(self, choices: dict[str, Any]) -> dict[str, Any]:
         """The choices, checked, with the resets that they imply and the curve and model that they name."""
-        for name, value in choices.items():
+        for name, given in choices.items():
             getattr(self, name)
-            if name in _OPTIONS and value not in _OPTIONS[name]:
-                raise UserError(f"There is no {name} {value!r}; choose from {', '.join(_OPTIONS[name])}.")
+            if name in _OPTIONS and given not in _OPTIONS[name]:
+                raise UserError(f"There is no {name} {given!r}; choose from {', '.join(_OPTIONS[name])}.")
         if not RATIO_RANGE[0] <= choices.get("ratio", 1) <= RATIO_RANGE[1]:
             raise UserError("The QSO/star ratio must be between {:g} and {:g}.".format(*RATIO_RANGE))
         new = dict(choices)
@@ -284,7 +287,7 @@ class State(Watched):
         return Survey.open(name)
 
     def _restore_mask(self) -> None:
-        self._assign(mask=tuple(map(int, ReviewStore(self.survey).masked(self.full_curve))))
+        self._assign(mask=self.saved_mask())
 
     def _start_fit(self) -> set[str]:
         self.fit_job.start(

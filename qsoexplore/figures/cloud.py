@@ -16,10 +16,11 @@ from qsoexplore.selection.hyperplane import INF3CR, Hyperplane
 
 MOST_POINTS = 20_000  # beyond this, a browser redraws too slowly to follow a slider
 SURFACE_SHARE = 0.68
-_CAMERA = {
-    "eye": {"x": -1.95, "y": 1.05, "z": 0.55},
-    "center": {"x": 0, "y": 0, "z": -0.1},
-}  # along a typical plane
+_VIEW = {
+    "camera": {"eye": {"x": 1.9, "y": 0.8, "z": 0.4}, "center": {"x": 0, "y": 0, "z": -0.08}},
+    "aspectmode": "manual",
+    "aspectratio": {"x": 0.85, "y": 1.05, "z": 1.15},
+}  # nearly along Stripe 82's best plane, which then hides little
 _BINS = 70
 
 Key = dict[str, str]  # a legend: name to colour
@@ -94,7 +95,7 @@ class Cloud:
         }
         return style.figure(
             data,
-            scene={**scene, "aspectmode": "cube", "camera": _CAMERA, "annotations": notes},
+            scene={**scene, **_VIEW, "annotations": notes},
             legend={
                 "yanchor": "top",
                 "itemclick": False,
@@ -234,7 +235,7 @@ def _polygon(corners: Array) -> Trace:
         **dict(zip("xyz", corners.T, strict=True)),
         **{"i": fan * 0, "j": fan, "k": fan + 1},
         "color": style.MODEL,
-        "opacity": 0.28,
+        "opacity": 0.22,
         "lighting": {"ambient": 1, "diffuse": 0, "specular": 0},
         "hoverinfo": "skip",
     }

@@ -65,16 +65,15 @@ def psd(posterior: "Posterior") -> go.Figure:
     variance = np.log10(max(np.var(curve.mag), np.mean(curve.err**2)))
     y_range = [min(np.log10(noise) - 2.5, variance - 4), max(variance + 4, np.log10(high[0]) + 1)]
 
-    asymptotes = (
-        [left, omega_c * 8, None, omega_c / 3, right],
-        [p_c, p_c, None, p_c * 9, p_c * (omega_c / right) ** 2],
-    )
+    asymptote_x = np.array([left, omega_c * 8, np.nan, omega_c / 3, right])
+    asymptote_y = p_c * np.r_[1, 1, (omega_c / asymptote_x[2:]) ** 2]
     marker = {"color": style.PAPER, "size": 8, "line": {"color": style.INK, "width": 2}}
     data = [
         band(omega, low, high, name="90% band"),
         line(omega, median, MODEL, name="Median", hovertemplate="ω %{x:.2g}<br>P %{y:.2g}<extra></extra>"),
         line(
-            *map(np.array, asymptotes),
+            asymptote_x,
+            asymptote_y,
             style.INK,
             width=1,
             dash="4px,3px",

@@ -74,7 +74,7 @@ TEMPLATE = {
         "paper_bgcolor": PAPER,
         "plot_bgcolor": PAPER,
         "colorway": list(SERIES),
-        "margin": {"l": 48, "r": 10, "t": 8, "b": 38},
+        "margin": {"l": 54, "r": 10, "t": 8, "b": 42},
         "hovermode": "closest",
         "hoverlabel": {"bgcolor": PAPER, "bordercolor": FAINT, "font": {"color": INK, "size": BODY}},
         "legend": {

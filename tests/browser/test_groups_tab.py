@@ -56,5 +56,5 @@ def test_a_click_in_3d_changes_the_object_and_a_drag_only_the_camera(app):
     mouse.down()
     mouse.up()
     expect(app.name).to_have_text(name)
-    expect(plot.locator(".annotation")).to_have_text(name)
+    expect(plot.locator(".annotation-text")).to_have_text(name)
     assert eye() == turned

@@ -55,7 +55,7 @@ def test_a_class_needs_the_token_and_a_link_restores_the_view_with_ids_as_text(h
         assert "/login" in urlopen(server.url.partition("?")[0]).url
         app = open_app(query, server, size=(1280, 720))
         expect(app.name).to_have_text(MARKUP)
-        expect(app.plot("cloud").locator(".annotation")).to_have_text(MARKUP)
+        expect(app.plot("cloud").locator(".annotation-text")).to_have_text(MARKUP)
         expect(app.page.get_by_role("spinbutton", name="offset")).to_have_value("-4.5")
         expect(app.page.get_by_role("spinbutton", name="QSO/star")).to_have_value("0.2")
         expect(app.page).to_have_url(f"{server.url.partition('?')[0]}?{query}")

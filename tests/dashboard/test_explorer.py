@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 import pytest
 
 import qsoexplore as qx
+from qsoexplore.analysis.review.store import ReviewStore
 from qsoexplore.dashboard import filling
 from qsoexplore.dashboard.explorer import Explorer, descendants
 from qsoexplore.dashboard.plot import Plot
@@ -138,3 +139,11 @@ def test_a_failed_fetch_leaves_the_demo_running_and_says_why(explorer, monkeypat
     state = explorer.state
     assert "could not be fetched" in state.notice.text and "127.0.0.1" in state.notice.text
     assert state.survey.name == "demo" and state.posterior and state.selection
+
+
+def test_a_spare_kernel_catches_up_when_its_page_opens(explorer, monkeypatch):
+    monkeypatch.setenv("VOILA_PREHEAT", "True")
+    small_survey("stripe82-sample")
+    monkeypatch.setattr(ReviewStore, "masked", lambda store, curve: [3] if curve.name[0] == "q" else [])
+    explorer._open("")
+    assert (explorer.state.survey.name, explorer.state.mask) == ("stripe82-sample", (3,))

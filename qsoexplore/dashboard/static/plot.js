@@ -1,10 +1,16 @@
 // The browser's half of plot.py.
 const TYPES = { uint8: Uint8Array, int32: Int32Array, float32: Float32Array, float64: Float64Array };
-const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "reset", typesetMath: false };
+const CONFIG = {
+  displayModeBar: false,
+  showTips: false,
+  doubleClick: "reset",
+  typesetMath: false,
+  plotGlPixelRatio: Math.max(devicePixelRatio, 1),
+};
 const PROJECTOR_TYPE = 1.35;
 const CLICK_SLACK = 5; // pixels that the pointer may move within a click
 
-// The first plot on a page asks its kernel for plotly.js; the others wait for that copy.
+// Unless page.html.j2 has loaded plotly.js, the first plot asks its kernel for it and the others share that copy.
 function library(model) {
   return (globalThis.qxPlotly ??= new Promise((resolve) => {
     model.on("msg:custom", async (message, buffers) => {
@@ -33,6 +39,7 @@ function unpack(value, look, key = "") {
   if (value.$array) return decode(value, look.arrays.get(value.$array));
   const copy = Object.fromEntries(Object.entries(value).map(([k, item]) => [k, unpack(item, look, k)]));
   if (key.endsWith("font") && copy.size) copy.size *= look.scale;
+  if (key === "margin") for (const side of "lb") if (copy[side]) copy[side] *= look.scale;
   return copy;
 }
 

@@ -11,6 +11,7 @@ from qsoexplore.dashboard.tabs.fit import texts
 from qsoexplore.dashboard.tabs.fit.playback import Playback
 from qsoexplore.errors import UserError
 from qsoexplore.figures import chain, fit
+from qsoexplore.lightcurve import LightCurve
 
 if TYPE_CHECKING:
     from qsoexplore.inference import Step
@@ -43,7 +44,8 @@ class FitTab(w.Box):
         self.state = state
         self.plots = {name: kit.Plot(name) for name in _CARDS}
         self.table, self.status = kit.classed(w.HTML(), "table", "whole"), kit.classed(w.HTML(), "status")
-        self._frames, self._masked, self._view = 0, None, ""
+        self._frames, self._view = 0, ""
+        self._masked: LightCurve | None = None
         cards = {name: kit.Card(*_CARDS[name], plot) for name, plot in self.plots.items()}
         save = kit.Export(state, "CSV", self._summary, lambda: self._filename("estimates"))
         self.estimates = kit.Card("Estimates", "", self.table, tools=[save])
