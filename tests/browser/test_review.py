@@ -12,6 +12,7 @@ from tests.browser.harness import Server
 from tests.surveys_support import survey_of
 
 SCRIPT, FORMULA = "<script>window.hacked=1</script>", "=1+1"
+LINK = "tab=review&plane=-0.775,0.146,0.201,0.151,1.56"  # Takata et al.'s
 BAD_EPOCH = 20
 EPOCHS, MASKED = 3, 7  # the traces of a one-band curve
 
@@ -36,7 +37,7 @@ def hostile_survey():
 
 def test_a_review_outlives_the_server_and_text_stays_text(hostile_survey, home, open_app):
     with Server(home, "hostile") as server:
-        app = open_app("tab=review", server)
+        app = open_app(LINK, server)
         page, keys = app.page, app.page.keyboard
         diagnosis, note = page.locator(".qx-diagnosis b"), page.get_by_label("Note")
         app.table("review-queue").filter(has_text=SCRIPT).click()
@@ -52,7 +53,7 @@ def test_a_review_outlives_the_server_and_text_stays_text(hostile_survey, home, 
 
         page.goto("about:blank")
         server.restart()
-        app.load("tab=review")
+        app.load(LINK)
         app.button("Gallery").click()
         page.locator(".qx-gallery button", has_text=SCRIPT).click()
         expect(diagnosis).to_have_text("With two epochs masked this is a quasar")
