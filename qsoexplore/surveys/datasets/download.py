@@ -52,7 +52,7 @@ def _download(file: PublishedFile, urls: list[str], cache: Path, progress: Progr
         try:
             path = Path(pooch.retrieve(url, None, fname=file.name, path=cache, downloader=downloader))
         except requests.HTTPError as error:
-            faults.append(f"{_host(url)} answered {error.response.status_code} {error.response.reason}")
+            faults.append(f"{_host(url)} answered {str(error).partition(' for url')[0]}")
         except requests.exceptions.ChunkedEncodingError:
             faults.append(f"the download from {_host(url)} was truncated")
         except (requests.ConnectionError, requests.Timeout):

@@ -119,7 +119,7 @@ def _curves(
     archive: Path, pattern: str, columns: list[str], expected: pd.Index, progress: Progress
 ) -> Iterator[pd.DataFrame]:
     """The archive's rows with their IDs. One parse for thousands of files is what makes this quick."""
-    named, found = _named(archive, pattern, progress), set()
+    named, found = _named(archive, pattern, progress), set[str]()
     while batch := list(islice(named, CURVES_A_BATCH)):
         found.update(object_id for object_id, _ in batch)
         lines = ((b"\n" + content).replace(b"\n", f"\n{key} ".encode()) for key, content in batch)

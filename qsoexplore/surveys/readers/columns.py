@@ -13,7 +13,7 @@ from qsoexplore.surveys.readers.table import ID_NAMES, Table, as_text, key
 
 _ANY_ERROR = "err error errors e sigma sig unc uncertainty yerr dy"
 _NOT_A_GROUPING = re.compile(
-    r"tel|cam|inst|obs|site|survey|note|comment|remark|flag|qual|date|time|ut|limit|detect|sys|unit|"
+    r"tel|cam|inst|obs|site|survey|note|comment|remark|flag|qual|date|time|^ut|^lmag|limit|detect|sys|unit|"
     r"exp|field|ccd|qid|prog|visit|image|run|night|season|sector|quarter"
 )
 
@@ -51,6 +51,8 @@ def choose_columns(table: Table, source: Source, options: ReadOptions, band: str
         [source.flux, source.mag] if options.quantity in ("flux", "difference") else [source.mag, source.flux]
     )
     value = _given(table, options, "value_column") or table.find(" ".join(kinds), band) or usual[1]
+    if f"{value}.2" in table.frame and not options.value_column:  # as two bands side by side are named
+        value = None
     value = value or _ask(table, "the magnitude or flux", "value_column", time)
     quantity = _quantity(table, source, options, value, band)
 
@@ -113,7 +115,7 @@ def _quantity(table: Table, source: Source, options: ReadOptions, value: str, ba
         raise Question(f"{table.name} does not say what column {value!r} holds.", "quantity", QUANTITIES)
     if "diff" in name:
         return "difference"
-    if source.quantity is None and re.search(r"(?i)differen|subtract", table.comments):
+    if source.quantity is None and (name == "fluxcal" or re.search(r"(?i)differen|subtract", table.comments)):
         return "unknown"
     return source.quantity
 
@@ -151,16 +153,22 @@ def _refuse_hidden_groups(table: Table, source: Source, band: str | None, used: 
     """Ask about any column that might tell bands or objects apart under a name we do not know."""
     groups = {}
     for column in (column for column in table.frame if column not in used):
-        cells, name = table.frame[column], key(column)
-        suggestive = re.search("band|filt|wave", name) or (
-            source.generic and cells.dtype.kind != "f" and re.search("obj|source|star|target|id$", name)
-        )
-        possible = suggestive or cells.dtype.kind in "OU" or (not table.named and cells.dtype.kind == "i")
-        if possible and not _NOT_A_GROUPING.search(name.replace("obj", "")):
+        cells = table.frame[column]
+        if _may_group(cells, source.generic, table.named):
             values = as_text(cells).categories
-            if 1 < len(values) <= len(cells) / 2:
+            if 1 < len(values) < len(cells) and len(values) <= max(len(cells) / 2, 10):
                 groups[column] = ", ".join(value[:20] for value in values[:3]) + ", ..." * (len(values) > 3)
     if groups:
         what, option = ("objects", "id_column") if band else ("bands", "band_column")
         problem = f"{table.name} may hold several {what}: does a column tell them apart?"
         raise Question(problem, option, groups | {NONE: "no"})
+
+
+def _may_group(cells: pd.Series, generic: bool, named: bool) -> bool:
+    name, kind = key(cells.name), cells.dtype.kind
+    if re.search("band|filt|wave", name):
+        return True
+    if _NOT_A_GROUPING.search(name):
+        return False
+    id_like = not named or re.search("obj|source|star|target|id$", name)
+    return kind == "O" or bool(generic and kind in "iu" and id_like)

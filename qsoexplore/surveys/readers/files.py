@@ -37,7 +37,8 @@ def read_table(source: Any, *, text_columns: Collection[str] = ()) -> pd.DataFra
     frame = table.frame.iloc[: len(table.frame) - table.commented_out].copy()
     wanted = {*ID_NAMES.split(), *map(key, text_columns)}
     for column in frame:
-        if key(column) in wanted:
+        is_free_text = column in text_columns and pd.api.types.is_string_dtype(frame[column])
+        if key(column) in wanted and not is_free_text:
             frame[column] = np.asarray(as_text(frame[column]))
     return restore_text(frame)
 
@@ -144,10 +145,15 @@ def _fits(name: str, content: bytes) -> Table:
         if not tables:
             raise UserError(f"{name} holds images but no table; give the light-curve file.")
         hdu = next((hdu for hdu in tables if hdu.name == "LIGHTCURVE"), tables[0])
-        table = _from_astropy(name, AstropyTable.read(hdu, unit_parse_strict="silent"))
-        table.units = {column.name: column.unit or "" for column in hdu.columns}
-        table.header = {**hdus[0].header, **hdu.header}
-    return table
+        alike = [other for other in tables if other.columns.names == hdu.columns.names]
+        frames = [
+            _from_astropy(name, AstropyTable.read(part, unit_parse_strict="silent")).frame for part in alike
+        ]
+        if len(alike) > 1:  # they are bands or objects, which the user is then asked about
+            for number, (frame, part) in enumerate(zip(frames, alike, strict=True), 1):
+                frame["extension"] = part.name or f"number {number}"
+        units = {column.name: column.unit or "" for column in hdu.columns}
+        return Table(name, pd.concat(frames, ignore_index=True), units, {**hdus[0].header, **hdu.header})
 
 
 def _parquet(name: str, content: bytes, limit: int) -> Table:

@@ -82,7 +82,8 @@ def _batches(files: Iterator[File]) -> Iterator[_Batch]:
 
 def _some(batches: Iterator[_Batch]) -> list[_Batch]:
     """As many as are comfortable to hold in memory."""
-    some, size = [], 0
+    some: list[_Batch] = []
+    size = 0
     while (
         size < BATCHES_AT_ONCE * BATCH_BYTES
         and len(some) < BATCHES_AT_ONCE

@@ -1,5 +1,6 @@
 """From a user's table to epochs of object_id, band, mjd, mag and err, with an account of the rest."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from qsoexplore.surveys.readers.columns import Columns, choose_columns
 from qsoexplore.surveys.readers.identity import identify, select
 from qsoexplore.surveys.readers.magnitudes import MAG_PER_FRACTION, from_flux, zero_point_of
 from qsoexplore.surveys.readers.options import NoEpochs, ReadOptions
-from qsoexplore.surveys.readers.source import Source, recognise
+from qsoexplore.surveys.readers.source import PLAIN, Source, recognise
 from qsoexplore.surveys.readers.table import DEC_NAMES, RA_NAMES, Table, as_numbers, as_text
 from qsoexplore.surveys.readers.times import to_mjd
 
@@ -88,8 +89,12 @@ def read_photometry(table: Table, options: ReadOptions, *, one_curve: bool) -> t
     """
     if len(table.frame) == table.commented_out:
         raise NoEpochs(f"{table.name} has no rows of data; check that it is the right file.")
-    source, table = recognise(table)
+    by_position = not table.named and any(value for name, value in vars(options).items() if "column" in name)
+    source, table = (PLAIN, table) if by_position else recognise(table)
     bands = [band for band in source.each_band if table.find(source.mag, band)]
+    if source.generic:  # Vmag is V, and rmag is r
+        letters = {band: re.sub("(?i)psf|mag", "", table.find(source.mag, band) or "") for band in bands}
+        bands = [band.upper() if band.upper() in letters[band] else band for band in bands]
     if options.value_column:  # which settles the band
         bands = [band for band in bands if table.find(source.mag, band) == table.find(options.value_column)]
     layouts = {band: choose_columns(table, source, options, band) for band in bands or [""]}
@@ -233,7 +238,9 @@ def _first_reason(drops: list[tuple[str, np.ndarray]]) -> pd.Categorical:
 def _to_magnitudes(
     rows: pd.DataFrame, columns: Columns, options: ReadOptions, name: str
 ) -> tuple[pd.DataFrame, pd.Series, list[str]]:
-    mag, err, drops, notes = rows["value"].to_numpy(), rows["err"].to_numpy(), {}, []
+    mag, err = rows["value"].to_numpy(), rows["err"].to_numpy()
+    drops: dict[str, np.ndarray] = {}
+    notes: list[str] = []
     if columns.quantity != "mag":
         mag, err, drops, notes = from_flux(rows, columns.quantity, options, name)
     elif np.mean((np.abs(mag) > 30) & ~np.isin(np.abs(mag).round(), (99, 100, 999, 9999))) > 0.25:

@@ -87,7 +87,12 @@ class Source:
 PLAIN = Source(
     "plain columns",
     generic=True,
-    cuts=(Cut("upper limit", "upperlimit isupperlimit islimit uplim ul"),),
+    zero_point="zp zeropoint zpmag magzp magzero zpt",
+    cuts=(
+        Cut("upper limit", "upperlimit isupperlimit islimit uplim ul limit", "==", 1),
+        Cut("upper limit", "detected isdetected", "==", 0),
+        *(Cut("upper limit", "l_mag limit limit_flag", "==", sign) for sign in "<>"),
+    ),
 )
 
 

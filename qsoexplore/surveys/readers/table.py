@@ -75,10 +75,14 @@ def as_text(cells: pd.Series) -> pd.Categorical:
     words = [
         str(int(value))
         if isinstance(value, float) and value.is_integer()
-        else " ".join(str(value).split()) or None
+        else " ".join(_decoded(value).split()) or None
         for value in values
     ]
     return pd.Categorical(words).take(codes, allow_fill=True)
+
+
+def _decoded(value: object) -> str:
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 def as_numbers(cells: pd.Series) -> Array:

@@ -33,6 +33,8 @@ MISSING = [
     "INDEF",
 ]
 
+csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.MEGABYTE))  # a cell may hold a whole curve
+
 _NUMBER = re.compile(r"[<>]?[-+−]?[.,]?\d[\d.,]*(?:[eEdD][-+]?\d+)?")
 _COMMA_NUMBER = re.compile(r"[<>]?[-+−]?(?:\d{1,3}(?:[.\s]\d{3})+|\d*),\d+(?:[eE][-+]?\d+)?")
 _POINT_NUMBER = re.compile(r"[-+−]?[\d,]*\.\d+(?:[eE][-+]?\d+)?")
@@ -50,16 +52,21 @@ def read_text(name: str, content: bytes, text_columns: Collection[str] = ()) -> 
     if not rows:
         raise NoEpochs(f"{name} has no rows of data; check that it is the right file.")
     separator, width = _separator(rows)
-    if width > limits.MAX_COLUMNS:
+    if any(len(_split(line, separator)) > limits.MAX_COLUMNS for line in lines if not _is_comment(line)):
         raise UserError(f"{name} has over {limits.MAX_COLUMNS:,} columns; give it one row an epoch.")
     header, units, start = _header(lines, separator, width)
-    names = _unique(header or [f"col{n + 1}" for n in range(width)])
+    names = _unique(header + [""] * (width - len(header)))
     sample = [_split(line, separator) for line in lines[start:] if line.strip() and not _is_comment(line)]
     sample = [cells for cells in sample if len(cells) == len(names)]
+    if header and len(header) < width and any(any(cells[len(header) :]) for cells in sample):
+        raise UserError(
+            f"The header of {name} has {len(header)} names, but its rows have {width} values; mend it."
+        )
 
-    comments = [match.decode() for match in _COMMENT.findall(content)]
+    rest, comments = _without_comments(b"".join(content.split(b"\n", start)[start:]))
+    comments[:0] = filter(_is_comment, lines[:start])
     hidden = [line for line in map(_uncomment, comments) if sample and _alike(line, sample[0], separator)]
-    body = b"\n" * start + _COMMENT.sub(b"", b"".join(content.split(b"\n", start)[start:]))
+    body = b"\n".join([b"\n" * start + rest, *map(str.encode, hidden)])  # errors keep their line numbers
     wanted = {*ID_NAMES.split(), *map(key, text_columns)}
     text = [
         column
@@ -72,7 +79,7 @@ def read_text(name: str, content: bytes, text_columns: Collection[str] = ()) -> 
     )
     comma = commas > points
 
-    frame = _parse(name, b"\n".join([body, *map(str.encode, hidden)]), separator, names, text, comma)
+    frame = _parse(name, body, separator, names, text, comma)
     if header and not pd.api.types.is_numeric_dtype(frame[names[0]]):
         frame = frame[frame[names[0]] != names[0]]  # files joined end to end repeat their header
     frame = frame.dropna(how="all").reset_index(drop=True)
@@ -93,7 +100,20 @@ def read_text(name: str, content: bytes, text_columns: Collection[str] = ()) -> 
 
 def count_rows(body: bytes) -> int:
     """The lines that are neither blank nor comments."""
-    return len(re.findall(rb"(?m)^[ \t]*\S", _COMMENT.sub(b"", body)))
+    return len(re.findall(rb"(?m)^[ \t]*\S", _without_comments(body)[0]))
+
+
+def _without_comments(body: bytes) -> tuple[bytes, list[str]]:
+    """The text with its comment lines emptied, and those lines. A line inside a quoted cell is no comment."""
+    comments: list[str] = []
+
+    def take(match: re.Match[bytes]) -> bytes:
+        comments.extend([] if match["cell"] else [match[0].decode()])
+        return match["cell"] or b""
+
+    if b"#" in body or b"%" in body:
+        body = re.sub(_COMMENT.pattern + rb'|(?P<cell>[,;\t]"[^"]*+(?:""[^"]*+)*+")', take, body)
+    return body, comments
 
 
 def _opening_lines(content: bytes) -> list[str]:
@@ -133,6 +153,10 @@ def _separator(rows: list[str]) -> tuple[str, int]:
             with_commas = [word for row in words[-5:] for word in row if "," in word]
             if len(with_commas) > len(words[-5:]) and all(map(_COMMA_NUMBER.fullmatch, with_commas)):
                 continue  # decimal commas between spaces
+        if width > 1 and separator in ";|" and (first := list(map(len, cells)).index(width)):
+            above, row = (_split(line, ",") for line in rows[first - 1 : first + 1])
+            if len(above) == len(row) > 1 and sum(bool(_FAMILIAR.search(key(name))) for name in above):
+                continue  # it is only punctuation in the cells of a comma-separated file
         if width > 1:
             return separator, width
     return ",", 1
@@ -165,13 +189,14 @@ def _header(lines: list[str], separator: str, width: int) -> tuple[list[str], li
     if not candidates:
         return [], [], first_row
     *_, position, names = max(candidates)
-    start, units = 1 - position, []
+    start = 1 - position
+    units: list[str] = []
     for index in range(start, min(first_row, start + 3)):
         cells = _split(lines[index], separator)
         if _is_comment(lines[index]) or not all(_UNIT.fullmatch(c) or BRACKETS.fullmatch(c) for c in cells):
             break
         start, units = index + 1, units or [cell.strip("()[]-=:") for cell in cells]
-    return names + [""] * (width - len(names)), units, start
+    return names, units, start
 
 
 def _unique(names: list[str]) -> list[str]:

@@ -46,6 +46,9 @@ def to_mjd(
     Differences between time scales (UTC, TDB, heliocentric), which are minutes at most, are left in.
     """
     if _holds_dates(cells):
+        date = table.find("date dateobs obsdate utdate")
+        if date and cells.dropna().astype(str).str.match(r"\d\d?:").all():  # only the time of day
+            cells = (table.frame[date].astype(str) + " " + cells.astype(str)).rename(date)
         return _from_dates(cells), "calendar dates"
     times = as_numbers(cells)
     finite = times[np.isfinite(times)]
@@ -91,7 +94,7 @@ def _stated(column: str, table: Table, typical: float, usual: float | None) -> t
     if 2_300_000 < typical < 2_600_000 and scale == 1:
         return 0, 1.0
     plausible = PLAUSIBLE_MJD[0] < typical < PLAUSIBLE_MJD[1]
-    if "mjd" in label and plausible:
+    if "mjd" in label and typical < PLAUSIBLE_MJD[1]:
         return MJD_ZERO, 1.0
     for word, zero in (("BJDREF", 0), ("JDREF", 0), ("MJDREF", MJD_ZERO)):
         parts = [header[part] for part in (f"{word}I", f"{word}F") if part in header] or [header.get(word)]

@@ -7,12 +7,14 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from astropy.io import fits
 from astropy.table import Table
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import qsoexplore as qx
 from qsoexplore.lightcurve import valid_epochs
+from qsoexplore.surveys.export import csv_bytes
 from qsoexplore.surveys.readers import Question, ReadOptions, limits, read, read_table
 from qsoexplore.surveys.readers.files import parse_table
 
@@ -51,6 +53,7 @@ SAVED = {
     "repeated header": CLEAN.replace("58007", "mjd,mag,err\n58007"),
     "row numbers": pd.read_csv(io.StringIO(CLEAN)).to_csv(),
     "an id for each row": pd.read_csv(io.StringIO(CLEAN)).to_csv(index_label="id"),
+    "limits flagged beside": "mjd,mag,err,l_mag\n" + BODY.replace("\n", ",\n") + "58010,19,0.1,>\n",
     "gzip": gzip.compress(CLEAN.encode()),
 }
 
@@ -68,6 +71,9 @@ def test_a_file_saved_another_way_reads_the_same(how):
         ("", "no rows"),
         ("mjd,mag,err\n", "no rows"),
         ("mjd,mag\n58000,18\n", "needs a time, a magnitude or flux, and its error"),
+        ("mjd,mag,err\n58000,5,18,2,0,1\n", "has 3 names, but its rows have 6 values"),
+        ("mjd,mag,err,mag,err\n58000,18,0.1,19,0.1\n", "which column holds the magnitude"),
+        ("mjd,mag,err\n" + "1," * 3000, "over 2,000 columns"),
         (CLEAN + "58010,18,0.1,7\n", "line 6"),
         (CLEAN.replace(",", " ") + "58010 0.1\n", "Line 6 of file.csv has 2 values"),
         (CLEAN.replace("18.1,", "18.1.2,"), "'18.1.2', which is not a plain number"),
@@ -124,6 +130,7 @@ def test_times_become_mjd(name, times, origin):
         ({"mag": MAGS, "err": ERRS, "colour": list("grgr")}, "band_column"),
         ({"mag": MAGS, "err": ERRS, "band": "r", "quasar": list("abab")}, "id_column"),
         ({"mag": MAGS, "err": ERRS, "id": [1, 2, 3, 4], "name": list("abab")}, "object_id"),
+        ({"mag": MAGS, "err": ERRS, "obs_filter": [1, 2, 2, 3]}, "band_column"),
         ({"y": MAGS, "yerr": ERRS}, "value_column"),
         ({"mag": MAGS, "flux": MAGS, "err": ERRS}, "error_column"),
         ({"flux": [3, -2, 1, -1], "flux_err": ERRS}, "quantity"),
@@ -151,6 +158,25 @@ def test_a_flux_in_any_unit_gives_the_same_changes():
         np.testing.assert_allclose(np.diff(curve.mag), np.diff(MAGS))
 
 
+def test_a_column_of_zero_points_is_applied():
+    curve = curve_of("date,time,flux,err,zp\n2017-09-04,06:00,100,1,25\n2017-09-05,06:00,1000,10,27.5\n")
+    np.testing.assert_allclose(
+        rows_of(curve), [(58000.25, 20, 0.010857), (58001.25, 20, 0.010857)], atol=1e-6
+    )
+
+
+def test_fits_extensions_are_neither_merged_nor_lost(tmp_path):
+    parts = [
+        fits.BinTableHDU(Table({"mjd": TIMES, "mag": MAGS + n, "err": ERRS}), name=b)
+        for n, b in enumerate("BV")
+    ]
+    fits.HDUList([fits.PrimaryHDU(), *parts]).writeto(tmp_path / "two.fits")
+    with pytest.raises(Question, match="extension"):
+        qx.read_lightcurve(tmp_path / "two.fits")
+    curve = qx.read_lightcurve(tmp_path / "two.fits", band_column="extension", band="V")
+    np.testing.assert_array_equal(curve.mag, MAGS + 1)
+
+
 def test_each_dropped_row_is_counted_once():
     bad = "58011,>19,0.1\n58012,99.99,0.1\n58013,,0.1\n58014,18,0\n0,18,0.1\n#58015,18,0.1\n58016,18,99\n"
     account = read(parse_table("file", (CLEAN + bad).encode())).account
@@ -172,6 +198,18 @@ def test_ids_stay_text(tmp_path):
     assert table["plate"][0] == "0266"
     masked = Table({"objID": np.ma.array([2**60 + 1, 5], mask=[False, True])})
     assert read_table(masked)["objID"][0] == str(2**60 + 1)
+
+
+def test_free_text_survives(tmp_path):
+    for notes in (["a; b"], ["x | y", 'two\n#lines, "quoted"'], ["None", "-", "=1+1"]):
+        (tmp_path / "t.csv").write_bytes(csv_bytes(pd.DataFrame({"object_id": "7", "note": notes})))
+        assert read_table(tmp_path / "t.csv", text_columns=["note"])["note"].tolist() == notes
+
+
+def test_columns_can_be_chosen_by_position():
+    text = "52000.1 r 19.3 0.01\n52001.1 r 19.4 0.02\n"
+    curve = curve_of(text, time_column="col1", value_column="col3", error_column="col4", quantity="mag")
+    np.testing.assert_array_equal(rows_of(curve), rows_of(curve_of(text)))
 
 
 def test_limits(tmp_path):

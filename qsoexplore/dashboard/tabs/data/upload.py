@@ -46,9 +46,11 @@ class Upload:
     def answer(self, option: str, value: Any) -> None:
         """Set one of the ReadOptions, and read the file again."""
         # Other columns mean other bands and objects.
-        stale = {"band_column": "band", "id_column": "object_id"}.get(option)
-        self.options = replace(self.options, **{option: value}, **({stale: None} if stale else {}))
-        self.choices.pop(stale or "", None)
+        changes = {option: value}
+        if stale := {"band_column": "band", "id_column": "object_id"}.get(option):
+            changes[stale] = None
+            self.choices.pop(stale, None)
+        self.options = replace(self.options, **changes)
         self._read(None if option == "id_column" else self.attempt.table)
 
     def make_current(self) -> None:

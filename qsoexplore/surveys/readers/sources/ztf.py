@@ -1,4 +1,4 @@
-"""The Zwicky Transient Facility: IRSA's light curves and forced photometry."""
+"""The Zwicky Transient Facility: IRSA's light curves, alerts and forced photometry."""
 
 from qsoexplore.surveys.readers.source import Cut, Reference, Source
 
@@ -16,6 +16,13 @@ SOURCES = [
         band_names=_BANDS,
         same_within=1.5,  # each field and filter gives a star another oid
         cuts=(Cut("catflags is not 0", "catflags"),),
+    ),
+    Source(
+        "ZTF alerts, with the reference flux added by ALeRCE",
+        signature=("magpsf_corr", "fid"),
+        mag="magpsf_corr",
+        mag_err="sigmapsf_corr_ext sigmapsf_corr",
+        band_names=_BANDS,
     ),
     Source(
         "ZTF forced photometry",
