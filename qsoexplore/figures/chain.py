@@ -16,15 +16,17 @@ if TYPE_CHECKING:
 WALKERS_TRACED = 12
 WALKERS_MARKED = 48
 _MOST_STEPS_DRAWN = 300
+_BARE = {"nticks": 5, "showgrid": False, "automargin": False}  # automatic margins would slow each frame
 
 
-def traces(step: "Step", steps: int | None = None) -> go.Figure:
-    """Some walkers' paths, one of them picked out, on an axis `steps` long. Discarded steps are shaded."""
+def traces(step: "Step") -> go.Figure:
+    """Some walkers' paths, one of them picked out. Discarded steps are shaded."""
     names, chain = step.model.parameters, step.chain
     drawn = np.arange(0, len(chain), -(-len(chain) // _MOST_STEPS_DRAWN))
     gap = np.full((1, WALKERS_TRACED, len(names)), np.nan)
     paths = np.concatenate([chain[drawn, :WALKERS_TRACED], gap]).T.astype(np.float32)
     x = np.append(drawn + 1, np.nan).astype(np.float32)
+    length = len(chain) if step.done else max(32, 2 ** (len(chain) - 1).bit_length())
     data, layout = [], {}
     for row, name in enumerate(names):
         on = {"yaxis": _id("y", row), "hoverinfo": "skip"}
@@ -34,13 +36,16 @@ def traces(step: "Step", steps: int | None = None) -> go.Figure:
             ),
             line(x, paths[row, 0], style.INK, width=1.2, **on),
         ]
+        if not step.done:
+            heads = chain[-1, :WALKERS_TRACED, row]
+            data.append(style.points(np.full(len(heads), len(chain)), heads, colour=MODEL, **on))
         domain = _domain(len(names) - 1 - row, len(names), 0.045)
-        layout[_id("yaxis", row)] = axis(style.label(name), domain=domain, nticks=4, showgrid=False)
+        layout[_id("yaxis", row)] = axis(style.label(name), domain=domain, **_BARE)
     discarded = {"type": "rect", "x0": 0, "x1": step.discard + 0.5, "y0": 0, "y1": 1, "yref": "paper"}
     discarded |= {"fillcolor": translucent(style.ORANGE, 0.13), "line": {"width": 0}, "layer": "below"}
     return style.figure(
         data,
-        xaxis=axis("Step", anchor=_id("y", len(names) - 1), range=[1, steps or len(chain)], showgrid=False),
+        xaxis=axis("Step", anchor=_id("y", len(names) - 1), range=[0, length], **_BARE),
         shapes=[discarded],
         showlegend=False,
         **layout,
@@ -130,10 +135,10 @@ def _contours(regions: Density) -> style.Trace:
 
 
 def _corner_axis(name: str, limits: Array, outer: bool) -> dict[str, Any]:
-    shared = {"range": limits.tolist(), "nticks": 4, "showgrid": False, "tickangle": 0}
+    shared = {"range": limits.tolist(), **_BARE, "nticks": 4, "tickangle": 0}
     if outer:
         return axis(style.label(name), **shared)
-    return {**shared, "showticklabels": False, "ticks": "", "automargin": False}
+    return {**shared, "showticklabels": False, "ticks": ""}
 
 
 def _domain(place: int, count: int, gap: float) -> list[float]:

@@ -17,7 +17,7 @@ from qsoexplore.selection.hyperplane import INF3CR, Hyperplane
 MOST_POINTS = 20_000  # beyond this, a browser redraws too slowly to follow a slider
 SURFACE_SHARE = 0.68
 _VIEW = {
-    "camera": {"eye": {"x": 1.9, "y": 0.8, "z": 0.4}, "center": {"x": 0, "y": 0, "z": -0.08}},
+    "camera": {"eye": {"x": 1.9, "y": 0.8, "z": 0.4}, "center": {"x": 0, "y": -0.04, "z": -0.08}},
     "aspectmode": "manual",
     "aspectratio": {"x": 0.85, "y": 1.05, "z": 1.15},
 }  # nearly along Stripe 82's best plane, which then hides little
@@ -170,13 +170,11 @@ def margins(selection: Selection, current: float | None = None) -> go.Figure:
     shapes = [{**rule, "x0": 0, "x1": 0, "line": {"color": style.INK, "width": 1.5}}]
     if current is not None:
         dotted = {"color": style.MODEL, "width": 2, "dash": "2px,2px"}
-        shapes.append(
-            {**rule, "x0": current, "x1": current, "line": dotted, "name": "Selected", "showlegend": True}
-        )
+        shapes.append({**rule, "x0": current, "x1": current, "line": dotted})
     tallest = max((trace["y"].max() for trace in data), default=1)
     return style.figure(
         data,
-        xaxis=axis(f"← stars    {selection.unit}    quasars →"),
+        xaxis=axis(f"Margin: {selection.unit}"),
         yaxis=axis("Objects", type="log", range=[-0.2, np.log10(tallest) + 0.2], dtick=1),
         shapes=shapes,
         legend={"traceorder": "reversed"},

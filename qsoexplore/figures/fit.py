@@ -103,7 +103,7 @@ def psd(posterior: "Posterior") -> go.Figure:
         data,
         showlegend=False,
         xaxis=axis("ω (rad/day)", type="log", range=np.log10([left, right]).tolist(), dtick=1),
-        yaxis=axis("P (mag² day)", type="log", range=y_range, dtick=2),
+        yaxis=axis("P (mag² day)", type="log", range=y_range),
         shapes=shapes,
         annotations=notes,
     )
@@ -129,7 +129,7 @@ def covariance(posterior: "Posterior") -> go.Figure:
     return style.figure(
         data,
         xaxis=axis("Lag (days)", type="log", dtick=1),
-        yaxis=axis("Covariance (mag²)", zeroline=True, zerolinecolor=style.FAINT, nticks=5),
+        yaxis=axis("C (mag²)", zeroline=True, zerolinecolor=style.FAINT, nticks=5),
         showlegend=False,
     )
 

@@ -60,7 +60,7 @@ _AXIS = {
     "title": {"font": {"size": BODY, "color": MUTED}, "standoff": 6},
 }
 _SCENE_AXIS = {
-    "gridcolor": GRID,
+    "gridcolor": FAINT,
     "showbackground": True,
     "backgroundcolor": PAGE,
     "zeroline": False,

@@ -56,6 +56,11 @@ function pickThroughSurfaces(graph) {
   }
 }
 
+// plotly fits a scene to the height alone, which crops it in a narrow card.
+function stepBack(eye, tallness) {
+  for (const axis of "xyz") eye[axis] *= Math.max(1, tallness);
+}
+
 function add(parent, tag, properties) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
 }
@@ -109,6 +114,7 @@ function render({ model, el }) {
         const layout = { ...unpack(frame.layout, look), width: el.clientWidth, height: el.clientHeight };
         const camera = graph._fullLayout?.scene?._scene?.getCamera();
         if (layout.scene && camera && drawnView === layout.uirevision) layout.scene.camera = camera;
+        else if (layout.scene?.camera?.eye) stepBack(layout.scene.camera.eye, layout.height / layout.width);
         const first = !graph.on;
         await Plotly.react(graph, unpack(frame.data, look), layout, CONFIG);
         if (first) listen();

@@ -56,8 +56,8 @@ def time_scale_note(posterior: "Posterior") -> str:
     multiple = posterior.curve.baseline * slowest
     if multiple >= BASELINE_IN_TIME_SCALES:
         return f"The baseline is {multiple:,.0f} times {name}, which is enough to constrain it."
-    needed = f"that takes {BASELINE_IN_TIME_SCALES} times"
-    return f"The baseline is {multiple:.2g} times {name}, which it leaves unconstrained: {needed}."
+    needed = f"constraining it takes {BASELINE_IN_TIME_SCALES} times"
+    return f"The baseline is only {multiple:.2g} times {name}; {needed}."
 
 
 def chain_table(step: "Step") -> pd.DataFrame:

@@ -69,7 +69,11 @@ def margins_card(state: State) -> kit.Card:
             plot.message(state.plane_error)
 
     state.watch(draw, "selection", "plane_error", "curve", "placement", "trust_plane", tab="groups")
-    return kit.Card("Distances", "The solid line divides the verdicts.", plot)
+    return kit.Card(
+        "Distances",
+        "Right of the solid line is taken for a quasar; the dotted one is the chosen object.",
+        plot,
+    )
 
 
 def mistakes_card(state: State) -> kit.Card:
