@@ -19,7 +19,7 @@ from qsoexplore.selection.labels import is_quasar
 from qsoexplore.selection.rates import Rates
 from qsoexplore.surveys.survey import Survey
 
-FAINT = 18.5  # beyond this median magnitude, CRTS's stars and AGN are about equally bright
+FAINT = 18.5  # CRTS has few AGN, and most of its stars, brighter than this median magnitude
 ERROR_FEATURES = ("error_inflation", "trend_chi2", "precision_shift")
 
 

@@ -8,7 +8,7 @@ the catalogue's labels of those objects; the catalogue is never changed.
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -33,7 +33,7 @@ REPEATS = 5
 MAX_REPEATS = 100
 _EXPLAINED_AT_ONCE = 200
 
-Labels = Mapping[str, str | None] | pd.Series | None
+Labels: TypeAlias = Mapping[str, str | None] | pd.Series | None
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,8 @@ class Trained:
         workers: int | None = None,
         progress: Progress = silent,
     ) -> None:
-        self.survey, self.band, self.seed = survey, band or survey.default_band, seed
+        self.survey, self.seed = survey, seed
+        self.band = survey.lightcurve(survey.objects.index[0], band).band  # refuses an unknown band
         self.classifier = classifiers.by_name(classifier) if isinstance(classifier, str) else classifier
         self._estimators: dict[int, Any] = {}
         self._calibrations: dict[int, Calibration] = {}

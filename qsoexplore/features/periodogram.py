@@ -14,6 +14,8 @@ OVERSAMPLING = 4
 MAX_FREQUENCIES = 500_000
 MAX_DIRECT_EPOCHS = 2_000  # beyond this, astropy's FFT is quicker than exact sums
 PEAKS_TRIED = 8
+MIN_EVIDENCE = 5
+MIN_EPOCHS_TO_TRUST = 20  # some trial period fits fewer epochs almost exactly
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,7 @@ class Period:
     days: float
     explained: float
     evidence: float
-
-    @property
-    def significant(self) -> bool:
-        return self.evidence > 5
+    significant: bool = False
 
 
 def periodogram(curve: LightCurve, shortest: float = SHORTEST_PERIOD) -> tuple[Array, Array]:
@@ -44,7 +43,7 @@ def periodogram(curve: LightCurve, shortest: float = SHORTEST_PERIOD) -> tuple[A
     time, mag, weight = _centred(curve)
     step = 1 / (OVERSAMPLING * curve.baseline)
     count = int(np.clip(1 / (shortest * step), 20 * OVERSAMPLING, MAX_FREQUENCIES))
-    frequency = step * (OVERSAMPLING + np.arange(count))
+    frequency: Array = step * (OVERSAMPLING + np.arange(count, dtype=float))
     if np.ptp(curve.mag) == 0:
         return frequency, np.zeros(count)
     if len(curve) > MAX_DIRECT_EPOCHS:
@@ -75,7 +74,8 @@ def best_period(curve: LightCurve, spectrum: tuple[Array, Array] | None = None) 
     flattened = LightCurve(curve.time, _without_wave(time * best, mag, weight, harmonics), curve.err)
     gain = RedNoise.fit(flattened).log_evidence - RedNoise.fit(curve).log_evidence
     evidence = gain - search - harmonics * np.log(len(curve))
-    return Period(float(1 / best), float(1 - min(left) / (weight @ mag**2)), float(evidence))
+    significant = bool(evidence > MIN_EVIDENCE and len(curve) >= MIN_EPOCHS_TO_TRUST)
+    return Period(float(1 / best), float(1 - min(left) / (weight @ mag**2)), float(evidence), significant)
 
 
 def _centred(curve: LightCurve) -> tuple[Array, Array, Array]:
