@@ -82,6 +82,7 @@ class Desk:
         evidence = examine(curve, self.store.masked(curve), white)
         margins = self._margins(evidence)
         share = quasar_share(evidence.posterior, self.plane) if self.plane else math.nan
+        driver = _driver(self.trained, evidence, margins.current) if self.trained else ""
         return Case(
             properties=self.survey.objects.loc[curve.name],
             other_bands=others,
@@ -90,7 +91,7 @@ class Desk:
             margins=margins,
             plane=self.plane,
             share=share,
-            findings=list(diagnose(evidence, margins, math.nan if self.trained else share, others)),
+            findings=list(diagnose(evidence, margins, math.nan if self.trained else share, others, driver)),
             neighbours=self._neighbours.nearest(position(evidence.posterior), excluding=curve.name),
         )
 
@@ -115,6 +116,13 @@ class Desk:
         if len(curve) == len(whole):
             return float(self.trained.scores["log_odds"][whole.name]) + math.log(self.ratio)
         return self.trained.verdict(whole.name, curve).log_odds + math.log(self.ratio)
+
+
+def _driver(trained: "Trained", evidence: Evidence, margin: float) -> str:
+    kept = evidence.posterior.curve
+    pushes = trained.verdict(kept.name, kept if len(evidence.masked) else None).drivers
+    strongest = str(pushes.idxmax() if margin > 0 else pushes.idxmin())
+    return trained.classifier.meanings.get(strongest, strongest)
 
 
 def reviewed(

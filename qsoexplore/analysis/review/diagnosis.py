@@ -18,15 +18,23 @@ _LAGS = np.array([3.0, 365.25])
 
 
 def diagnose(
-    evidence: Evidence, margins: Margins, share: float, other_bands: Sequence[LightCurve] = ()
+    evidence: Evidence,
+    margins: Margins,
+    share: float,
+    other_bands: Sequence[LightCurve] = (),
+    driver: str = "",
 ) -> Iterator[Finding]:
-    """Every finding that applies, at least one. `share` is as in `Case`, or NaN unless the plane judges."""
+    """Every finding that applies, at least one.
+
+    When the plane judges, `share` is as in `Case`. When a classifier does, it is NaN, and `driver` names the
+    feature that pushed hardest towards the verdict.
+    """
     curve, suspects, period = evidence.posterior.curve, evidence.suspects, evidence.period
     now = margins.current > 0
     other = _class(not now)
     if now != (margins.original > 0):
         changes = [f"{_count(len(evidence.masked), 'epoch')} masked"] * bool(len(evidence.masked))
-        changes += ["the white-noise term"] * (evidence.posterior is evidence.noisy)
+        changes += ["the white-noise term"] * (margins.current == margins.noisy)
         yield Finding("crossed", f"With {' and '.join(changes)} this is {_class(now)}")
     if evidence.periodic:
         yield Finding("periodic", f"Periodic at {period.days:.{2 if period.days < 100 else 0}f} d")
@@ -57,6 +65,8 @@ def diagnose(
         )
     if STRADDLING < share < 1 - STRADDLING:
         yield Finding("straddles", f"Straddles the plane: {share:.0%} of the posterior is on the quasar side")
+    if driver:
+        yield Finding("feature", f"The feature that most makes this {_class(now)}: {driver}")
     if kind != "faint signal":
         yield manner
 

@@ -50,7 +50,7 @@ def examine(curve: LightCurve, masked: Iterable[int] = (), white: bool = False) 
     try:
         noisy = refit(kept, MODEL + SUFFIX)
     except UserError as error:
-        raise UserError(f"Only {len(kept)} epochs are left unmasked, too few to fit; unmask some.") from error
+        raise UserError(f"Only {len(kept)} epochs are left unmasked, too few to fit; undo a mask.") from error
     posterior = noisy if white else refit(kept, MODEL) if len(left_out) else original
 
     residuals = np.empty(len(curve))
@@ -75,6 +75,7 @@ def white_noise(noisy: Posterior) -> float:
 
 
 def _envelope(frequency: Array, power: Array) -> tuple[Array, Array]:
-    edges = np.unique(np.searchsorted(frequency, np.geomspace(*frequency[[0, -1]], _PERIODOGRAM_POINTS))[:-1])
+    bounds = np.geomspace(frequency[0], frequency[-1], _PERIODOGRAM_POINTS, endpoint=False)
+    edges = np.unique(np.searchsorted(frequency, bounds))
     peaks = [start + part.argmax() for start, part in zip(edges, np.split(power, edges[1:]), strict=True)]
     return 1 / frequency[peaks], power[peaks]

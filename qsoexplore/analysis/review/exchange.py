@@ -33,7 +33,7 @@ class Imported(NamedTuple):
 
 def review_table(store: ReviewStore) -> pd.DataFrame:
     """review_format, object_id, catalogue_label, verdict, tags, note and masks (words like BAND:MJD:MAG)."""
-    words = defaultdict(list)
+    words: dict[str, list[str]] = defaultdict(list)
     for curve, masked in store.masks():
         words[curve.name] += [f"{quote(curve.band)}:{curve.time[i]}:{curve.mag[i]}" for i in masked]
     masks = pd.Series({name: " ".join(listed) for name, listed in words.items()}, name="masks", dtype=object)

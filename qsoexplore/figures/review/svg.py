@@ -52,7 +52,7 @@ class _Scale:
         return self.pixels[0] + np.where(abs(share - 0.5) < 0.501, share, np.nan) * np.diff(self.pixels)[0]
 
     def clipped(self, values: ArrayLike) -> Array:
-        return self(values if self.log else np.clip(values, *sorted(self.limits)))
+        return self(values if self.log else np.clip(values, min(self.limits), max(self.limits)))
 
     def ticks(self) -> list[tuple[float, str]]:
         low, high = sorted(self.limits)

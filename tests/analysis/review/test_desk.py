@@ -133,6 +133,8 @@ def test_a_classifier_rescores_the_masked_curve():
     desk = Desk.open(small_survey(quasars=12, stars=12), classifier="takata", ratio=2)
     whole = desk.case("q0")
     assert whole.margins.current == pytest.approx(desk.trained.scores["log_odds"]["q0"] + np.log(2))
+    driver = desk.trained.verdict("q0").drivers.idxmax()
+    assert dict(whole.findings)["feature"].endswith(desk.trained.classifier.meanings.get(driver, driver))
     desk.store.mask(whole.evidence.curve, range(25))
     masked = desk.case("q0").margins
     assert masked.original == whole.margins.current != masked.current

@@ -87,14 +87,14 @@ def _quasar_and_star(scene: Callable) -> list[Step]:
             scene("fit", "star"),
         ),
         Step(
-            "Three numbers sum up a spectrum: its height P_c, the frequency ω_c where it bends, and a slope "
-            "α. Each point is one object. Quasars (blue) gather at low ω_c and high P_c, and our star lies "
-            "far from them. Drag to turn the cloud.",
-            scene("groups", "star"),
+            "Three numbers sum up a spectrum: its height P, the frequency ω where it bends, and a slope α. "
+            "Each point is one object. Quasars (blue) gather at low ω and high P, and our star lies far "
+            "from them. Drag to turn the cloud.",
+            scene("groups", "star", colour_by="label"),
         ),
         Step(
             "A plane between the two clouds makes a classifier. It is right about nine times in ten for "
-            "each class; the red points, where the clouds overlap, are its mistakes.",
+            "each class. Where the clouds overlap, it misses some quasars (red) and lets some stars in.",
             scene("groups", space="three", colour_by="prediction"),
         ),
         Step(
@@ -173,7 +173,7 @@ def _ratio(scene: Callable) -> list[Step]:
 
     return [
         Step(
-            "The classes overlap, so every plane makes mistakes (red). With one quasar for each star, the "
+            "The classes overlap, so every plane makes mistakes. With one quasar for each star, the "
             "best plane runs through the overlap, and about nine in ten of the selected objects are quasars.",
             at(1.0),
         ),
@@ -183,8 +183,8 @@ def _ratio(scene: Callable) -> list[Step]:
             at(0.05, keep_plane=True),
         ),
         Step(
-            "The best plane for that sky retreats into the quasars. It gives up about half of them to shut "
-            "out nearly every star, and both the purity and the success rate rise.",
+            "The best plane for that sky retreats into the quasars. It gives up about half of them (red) to "
+            "shut out nearly every star, and both the purity and the success rate rise.",
             at(0.05),
         ),
         Step(
@@ -215,7 +215,7 @@ def _baselines(experiment: Callable, sandbox: Sandbox) -> list[Step]:
         ),
         Step(
             "The two lines close in on the truth only once the baseline is ten times τ or more. A ten-year "
-            "survey, like this curve, just begins to measure a τ of one year, and many quasars are slower.",
+            "survey, like this curve, just begins to measure a τ of one year, and nothing slower.",
             experiment(_SLOW_DRW, sandbox.try_baselines, years=10),
         ),
     ]

@@ -85,11 +85,11 @@ def _diagnosis(session: Session) -> w.Widget:
 
 def _form(session: Session) -> w.Widget:
     state = session.state
-    surveys = {}  # a note typed just before the survey changed still goes to the right one
+    stores: dict[str, ReviewStore] = {}  # so that a note typed as the survey changes goes to the right one
 
     def edit(change: dict) -> None:
-        store, object_id, text = ReviewStore(surveys[change["survey"]]), change["object_id"], change["text"]
-        actions = {
+        store, object_id, text = stores[change["survey"]], change["object_id"], change["text"]
+        actions: dict[str, Callable] = {
             "note": partial(store.set_note, replacing=change.get("replacing", "")),
             "tag": store.add_tags,
             "untag": store.remove_tag,
@@ -112,7 +112,7 @@ def _form(session: Session) -> w.Widget:
         state.shortcut(key, f"Write a {field}", lambda: None, TAB)  # listed for help; the form takes it
 
     def refresh() -> None:
-        store, surveys[state.survey.name] = session.store, state.survey
+        store = stores[state.survey.name] = session.store
         entry = store.entry(state.object_id or "")
         for verdict, button in buttons.items():
             button.button_style, button.disabled = "primary" * (verdict == entry.verdict), not state.object_id

@@ -66,7 +66,7 @@ def build(session: Session) -> w.Widget:
 
     chips = Clickable("opinions", state.guard(load))
     state.watch(lambda: arrive({}), "survey", "band")
-    state.watch(lambda: job.status != "pending" and load(), "tab", "classifier", tab=TAB)
+    state.watch(lambda: None if job.status == "pending" else load(), "tab", "classifier", tab=TAB)
     state.watch(load, "survey", "band", tab=TAB)
     session.watch(refresh, "sheet")
     return kit.row(chips, kit.JobBar(job), kind="headline")

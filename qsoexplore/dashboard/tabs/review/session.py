@@ -13,6 +13,7 @@ from qsoexplore.dashboard.state import State
 from qsoexplore.dashboard.tabs.review.sheets import Sheet, Sheets
 from qsoexplore.dashboard.watched import Watched
 from qsoexplore.errors import UserError
+from qsoexplore.lightcurve import LightCurve
 
 TAB = "review"
 QUEUES = {**queues.QUEUES, "reviewed": "Reviewed so far", "lasso": "Lasso selection"}
@@ -35,6 +36,8 @@ class Session(Watched):
         self.state = state
         self.order: Callable[[], pd.Index] = lambda: self.queue.index  # the table replaces this, as it sorts
         self.sheet_job, self.reasons_job = state.job("Diagnosing"), state.job("Diagnosing the queue")
+        self._drawn: LightCurve | None = None
+        self.watch(lambda: setattr(self, "_drawn", state.full_curve) if self.sheet else None, "sheet")
         state.watch(lambda: self._set(lassoed=()), "survey")
         state.watch(self._follow_judge, "population", "selection", "plane", "ratio", "white", tab=TAB)
         state.watch(self._open, "full_curve", "mask", tab=TAB)
@@ -95,7 +98,8 @@ class Session(Watched):
         self._set(edits=self.edits + 1)
 
     def toggle_epoch(self, epoch: int) -> None:
-        if self.sheet:
+        """A click counts while the fit reruns, but not while the plot still shows another object."""
+        if self._drawn is self.state.full_curve:
             self.edit(partial(self.store.mask, self.state.full_curve, [epoch], epoch not in self.state.mask))
 
     def mask_suspects(self) -> None:
