@@ -85,7 +85,7 @@ def save(app, name):
     app.page.wait_for_function("![...document.querySelectorAll('.qx-job')].some(bar => bar.offsetParent)")
     app.page.wait_for_function("!document.querySelector('.qx-plot[data-state=waiting]')?.offsetParent")
     image = Image.open(io.BytesIO(app.page.screenshot())).convert("RGB")
-    image.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+    image.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1, dither=Image.Dither.NONE).save(
         IMAGES / f"{name}.png", optimize=True
     )
 

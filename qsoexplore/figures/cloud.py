@@ -148,11 +148,13 @@ class Cloud:
 def margins(selection: Selection, current: float | None = None) -> go.Figure:
     """Each class's distances from the plane, or of a classifier's odds; `current` is marked."""
     population, margin = selection.population, selection.margin.to_numpy()
-    known = margin[np.isfinite(margin)]
-    low, high = np.quantile(known, [0.002, 0.998]) if len(known) else (-1, 1)
+    judged = np.isfinite(margin)
+    known = margin[judged]
+    low, high = np.quantile(known[:: 1 + len(known) // 10_000], [0.002, 0.998]) if len(known) else (-1, 1)
     low, high = min(low, current or 0, -1e-3), max(high, current or 0, 1e-3)
     width = (high - low) / _BINS
     edges = width * np.arange(np.floor(low / width) - 1, np.ceil(high / width) + 2)  # zero is an edge
+    bins = ((known - edges[0]) / width).clip(0, len(edges) - 2).astype(int)  # the end bins take the tails
     others = ~(population.quasar | population.star)
     data = []
     for name, members, colour in [
@@ -160,8 +162,7 @@ def margins(selection: Selection, current: float | None = None) -> go.Figure:
         ("Stars", population.star, style.ORANGE),
         ("Quasars", population.quasar, style.BLUE),
     ]:
-        values = margin[members].clip(edges[0], edges[-1])
-        counts = np.histogram(values, len(edges) - 1, (edges[0], edges[-1]))[0]
+        counts = np.bincount(bins, members[judged], len(edges) - 1)
         if counts.any():
             outline = {"line": {"color": colour, "width": 1.3, "shape": "hv"}, "mode": "lines", "name": name}
             fill = {"fill": "tozeroy", "fillcolor": style.translucent(colour, 0.2), "hoverinfo": "skip"}

@@ -95,4 +95,4 @@ def snippet(state: State) -> str:
 
 
 def _signed(value: float, digits: int = 2) -> str:
-    return f"{value:.{digits}f}".replace("-", "−") if np.isfinite(value) else "–"
+    return f"{value:z.{digits}f}".replace("-", "−") if np.isfinite(value) else "–"
