@@ -1,6 +1,6 @@
 """Yang et al.'s features: as they published them, from a survey, and from its curves cut short.
 
-Columns are log_tau_BAND, log_sigma_BAND, peak_to_peak_BAND and the colours, such as ug.
+Columns are log_tau_BAND, log_sigma_BAND, trimmed_range_BAND and the colours, such as ug.
 """
 
 import zlib
@@ -47,7 +47,7 @@ def published_features(*, repeats: bool = False) -> tuple[pd.DataFrame, pd.Serie
         for band in DRW.bands
         for name in ("tau", "sigma")
     }
-    columns |= {f"peak_to_peak_{band}": table[f"{band}Ampl"] for band in AMPLITUDES.bands}
+    columns |= {f"trimmed_range_{band}": table[f"{band}Ampl"] for band in AMPLITUDES.bands}
     return pd.DataFrame(columns).join(table[list(COLOURS.columns)]), table["label"]
 
 
@@ -86,7 +86,7 @@ def window_features(survey: Survey, window: Window, ids: pd.Index, **options: An
     """The variability features of the curves cut to `window`."""
     from qsoexplore.inference import VERSION
 
-    settings = {"version": 1, "fitter": VERSION, **asdict(window)}
+    settings = {"version": 2, "fitter": VERSION, **asdict(window)}
     columns = (*DRW.columns, *AMPLITUDES.columns)
     task = Task("short-drw", settings, window.measure, uses_catalogue=False, columns=columns)
     bands = [band for band in DRW.bands if band in survey.bands] or [survey.default_band]

@@ -12,12 +12,16 @@ PRECISE_ERROR = 0.05  # mag
 
 
 def photometry(curve: LightCurve, properties: Mapping[str, Any] | None = None) -> dict[str, float]:
-    """The range and median in mag, and the number of epochs with errors under PRECISE_ERROR."""
+    """The amplitude and median in mag, and the number of epochs with errors under PRECISE_ERROR.
+
+    The amplitude leaves out the brightest and the faintest epoch, as those in Yang et al.'s table do.
+    """
+    inner = np.sort(curve.mag)[1:-1] if len(curve) > 3 else curve.mag
     return {
-        "peak_to_peak": float(np.ptp(curve.mag)),
+        "trimmed_range": float(np.ptp(inner)),
         "median_mag": float(np.median(curve.mag)),
         "precise_epochs": float(np.sum(curve.err < PRECISE_ERROR)),
     }
 
 
-FEATURES = FeatureGroup("photometry", 1, photometry)
+FEATURES = FeatureGroup("photometry", 2, photometry)

@@ -59,7 +59,7 @@ def run(options: Options) -> Reproduction:
     ]
     notes = [
         survey.info.caveat,
-        f"Our rates in Tables 1 and 2 are medians of {count:,} trials on held-out sets of "
+        f"Our rates in Tables 1 and 2 are means of {count:,} trials on held-out sets of "
         f"{main['Inf4'].scores.shape[2]:,} quasars and as many stars. The paper's cannot be read with the "
         "usual definitions: 99.3% completeness and 99.0% purity would force 99% accuracy, not 95.6%. Its "
         "column names are in brackets; do not expect them to match.",
@@ -91,7 +91,7 @@ def _rates(source: str, methods: Mapping[str, Trials]) -> Iterator[Row]:
         for column, (rate, words) in _COLUMNS.items():
             ours = trials.rates[rate]
             quantity = f"{set_title(name)}: {words}" + (f" ({column})" if column != words else "")
-            yield Row(source, quantity, printed.loc[name, column], ours.median(), {"ours_spread": ours.std()})
+            yield Row(source, quantity, printed.loc[name, column], ours.mean(), {"ours_spread": ours.std()})
 
 
 def _significance(methods: Mapping[str, Trials]) -> Iterator[Row]:

@@ -27,8 +27,7 @@ def test_a_missing_band_does_not_drop_the_object():
     survey = survey_of([curve("both", "g", 19.5), curve("both", "r", 19), curve("red", "r", 18)])
     table = survey_features(survey, survey.objects.index)
     assert table.loc["both", "gr"] == pytest.approx(0.5)
-    assert table.loc["both", "peak_to_peak_g"] == np.ptp(curve("both", "g", 19.5).mag)
-    assert table.loc["red"].dropna().index.tolist() == ["log_tau_r", "log_sigma_r", "peak_to_peak_r"]
+    assert table.loc["red"].dropna().index.tolist() == ["log_tau_r", "log_sigma_r", "trimmed_range_r"]
 
 
 def test_a_colour_never_mixes_the_catalogues_values_with_measured_ones():

@@ -28,7 +28,7 @@ def test_published_planes_recover_the_papers_quasars(real):
         assert recall == pytest.approx(printed[ratio], abs=0.015 + 2 * sampling)
 
 
-def test_javelin_prior_fits_match_yangs(real):
+def test_javelin_prior_fits_and_amplitudes_match_yangs(real):
     real.copy("yang-features")
     survey, (theirs, labels) = real.survey("stripe82-sample"), published_features()
     shared = labels[(labels == "QSO") & labels.index.isin(survey.objects.index)]
@@ -36,6 +36,8 @@ def test_javelin_prior_fits_match_yangs(real):
     for name in ("log_tau", "log_sigma"):
         gap = ours[name] - theirs.loc[ours.index, f"{name}_g"]
         assert np.sqrt(np.mean(gap**2)) < 0.05
+    amplitude = survey.features("g", groups=["photometry"], ids=ours.index)["trimmed_range"]
+    assert (amplitude - theirs.loc[ours.index, "trimmed_range_g"]).abs().quantile(0.95) < 0.001
 
 
 def test_yangs_table_loses_its_repeats_its_broken_rows_and_its_disguised_label(real):

@@ -19,7 +19,7 @@ RATE_COLOURS = {
     "qso_precision": style.GREEN,
     "accuracy": style.VIOLET,
 }
-FEATURE_KINDS = {"log_tau_": "τ", "log_sigma_": "σ", "peak_to_peak_": "Amp"}
+FEATURE_KINDS = {"log_tau_": "τ", "log_sigma_": "σ", "trimmed_range_": "Amp"}
 
 _WEBGL_POINTS = 3000
 

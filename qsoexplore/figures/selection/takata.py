@@ -95,7 +95,11 @@ def success_map(fits: pd.DataFrame, objects: pd.DataFrame) -> go.Figure:
             object_points(rows["log_omega_c"], rows["log_p_c"], style.CLASS_NAMES[label], marker, **more)
         )
     bar = {
-        "title": {"text": "Success rate", "side": "right"},
+        "title": {
+            "text": "Success rate",
+            "side": "right",
+            "font": {"size": style.BODY, "color": style.MUTED},
+        },
         "thickness": 9,
         "tickformat": ".0%",
         "outlinewidth": 0,

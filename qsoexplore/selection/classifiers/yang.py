@@ -7,7 +7,7 @@ from qsoexplore.selection.classifiers import Catalogue, Classifier, Features, Fi
 from qsoexplore.selection.trials import ENSEMBLES
 
 DRW = Fits("drw-javelin", ("log_tau", "log_sigma"), bands=tuple("ugriz"))
-AMPLITUDES = Features("photometry", ("peak_to_peak",), bands=tuple("gri"))
+AMPLITUDES = Features("photometry", ("trimmed_range",), bands=tuple("gri"))
 COLOURS = Catalogue(("ug", "gr", "ri", "iz"))
 
 FEATURE_SETS: dict[str, tuple[Input, ...]] = {
@@ -17,7 +17,7 @@ FEATURE_SETS: dict[str, tuple[Input, ...]] = {
 }
 SET_TITLES = {"variability": "variability", "colours": "colours", "all": "variability and colours"}
 
-_WORDS = {"log_tau": "DRW time scale τ", "log_sigma": "DRW scatter σ", "peak_to_peak": "amplitude"}
+_WORDS = {"log_tau": "DRW time scale τ", "log_sigma": "DRW scatter σ", "trimmed_range": "amplitude"}
 _MEANINGS = (
     _WORDS
     | {f"{column}_{band}": f"{words} in {band}" for column, words in _WORDS.items() for band in DRW.bands}
