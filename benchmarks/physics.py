@@ -15,7 +15,6 @@ from benchmarks.curves import pick
 from qsoexplore.physics import bias
 from qsoexplore.physics.regression import regress
 from qsoexplore.physics.spectra.measure import measure
-from qsoexplore.physics.variability import prepared
 from qsoexplore.surveys.spectra import fetched_templates, read_spectrum
 from tests.physics import simulated
 
@@ -38,26 +37,22 @@ def structure_function_speed():
         mags = qx.DRW().simulate(days, [-0.7, 2.5], err, seed=rng, size=3)
         sets[f"{epochs} simulated epochs"] = [qx.LightCurve(days, mag, err) for mag in mags]
     for title, curves in sets.items():
-        fits = {
-            name: lambda curve, fit=fit: fit(prepared(curve)).row() for name, fit in bias.ESTIMATORS.items()
-        }
+        fits = {name: lambda curve, fit=fit: fit(curve, 0).row() for name, fit in bias.ESTIMATORS.items()}
         costs = {name: seconds(fit, curves).mean() for name, fit in (fits | {"infinite OU": qx.fit}).items()}
         print(f"{title}: " + ", ".join(f"{name} {1e3 * cost:.1f} ms" for name, cost in costs.items()))
 
 
-def coverage(trials=1000):
-    rng = np.random.default_rng(0)
-    cadences = [prepared(curve, 1.5) for curve in pick("stripe82-sample", 100, "QSO")]
-    covered = {name: [] for name in bias.ESTIMATORS}
+def coverage(title, cadences, trials, redshift=1.5):
+    rng, covered = np.random.default_rng(0), {name: [] for name in bias.ESTIMATORS}
     for trial in range(trials):
         cadence, truth = cadences[trial % len(cadences)], rng.uniform([-1.2, 0.1], [-0.4, 0.9])
-        curve = simulated.power_law_curve(cadence.time, cadence.err, 10 ** truth[0], truth[1], rng)
+        curve = simulated.power_law_curve(cadence, 10 ** truth[0], truth[1], rng, redshift)
         for name, estimator in bias.ESTIMATORS.items():
-            fit = estimator(curve)
+            fit = estimator(curve, redshift)
             low, _, high = np.transpose([fit.log_amplitude, fit.gamma])
             covered[name].append((low < truth) & (truth < high))
     for name, hits in covered.items():
-        print("Coverage of the {} fit's 68% limits: A {:.1%}, γ {:.1%}".format(name, *np.mean(hits, axis=0)))
+        print("{}, {} fit: 68% limits cover A {:.1%}, γ {:.1%}".format(title, name, *np.mean(hits, axis=0)))
 
 
 def regression():
@@ -109,7 +104,8 @@ def real_spectra(folder):
 
 if __name__ == "__main__":
     structure_function_speed()
-    coverage()
+    coverage("Stripe 82", pick("stripe82-sample", 100, "QSO"), 1000)
+    coverage("Nightly", [simulated.cadence(np.arange(300.0), 0.005)], 300)
     regression()
     simulated_spectra()
     if sys.argv[1:]:

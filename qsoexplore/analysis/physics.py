@@ -138,8 +138,11 @@ def slopes_against_drw(
         progress("Simulating DRWs", seed, len(chosen))
         _, log_amplitude, log_1pz = chosen.loc[object_id]
         sigma = 10**log_amplitude / np.sqrt(2 * (1 - np.exp(-YEAR / bias.TAU)))
-        cadence = prepared(curve, 10**log_1pz - 1)
-        simulated.append(bias.recover(cadence, sigma=sigma, trials=1, estimator=estimator, seed=seed))
+        simulated.append(
+            bias.recover(
+                curve, redshift=10**log_1pz - 1, sigma=sigma, trials=1, estimator=estimator, seed=seed
+            )
+        )
     return Slopes(known["sf_gamma"], pd.concat(simulated)["gamma"])
 
 
@@ -168,11 +171,11 @@ def structure_functions(
 
     bias.check_estimator(estimator)
     rest = prepared(curve, redshift or 0)
-    power_law = bias.ESTIMATORS[estimator](rest)
+    power_law = bias.ESTIMATORS[estimator](curve, redshift or 0)
     lags = np.geomspace(max(rest.gaps.min(), 0.5), rest.baseline, 40)
     medians = {}
     for posterior in (fit(curve, name) for name in dict.fromkeys(models)):
         draws = posterior.model.structure_function(lags * (1 + (redshift or 0)), posterior.draws(200))
         medians[posterior.model.title] = np.median(draws, axis=0)
-    bins = binned_structure_function(rest)
+    bins = binned_structure_function(curve, redshift or 0)
     return StructureFunctions(redshift, Variability.of(rest), bins, estimator, power_law, lags, medians)

@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from qsoexplore.features import FeatureGroup
-from qsoexplore.features.variability import as_in_paper
 from qsoexplore.lightcurve import LightCurve
 
 
 def measure(curve: LightCurve, properties: Mapping[str, Any]) -> dict[str, float]:
     from qsoexplore.physics.structure_function import fit_pairwise
 
-    return fit_pairwise(as_in_paper(curve, properties)).row("pairwise_")
+    return fit_pairwise(curve, properties.get("redshift", 0)).row("pairwise_")
 
 
-FEATURES = FeatureGroup("pairwise", 1, measure)
+FEATURES = FeatureGroup("pairwise", 2, measure)

@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from qsoexplore.features import FeatureGroup
-from qsoexplore.features.variability import as_in_paper
 from qsoexplore.lightcurve import LightCurve
 
 
 def measure(curve: LightCurve, properties: Mapping[str, Any]) -> dict[str, float]:
     from qsoexplore.physics.structure_function import fit_power_law
 
-    return fit_power_law(as_in_paper(curve, properties)).row()
+    return fit_power_law(curve, properties.get("redshift", 0)).row()
 
 
-FEATURES = FeatureGroup("power_law", 1, measure)
+FEATURES = FeatureGroup("power_law", 2, measure)

@@ -53,8 +53,13 @@ def structure_function(found: StructureFunctions) -> go.Figure:
     frame = "Observed" if found.redshift is None else "Rest-frame"
     return style.figure(
         traces,
-        xaxis=style.axis(f"{frame} lag (days)", type="log", dtick=1),
-        yaxis=style.axis("Rms change (mag)", type="log", dtick="D2", tickformat="~g"),
+        xaxis=style.axis(f"{frame} lag (days)", type="log", dtick=1, tickformat=",~g"),
+        yaxis=style.axis(
+            "Rms change (mag)",
+            type="log",
+            tickvals=[0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3],
+            tickformat="~g",
+        ),
     )
 
 

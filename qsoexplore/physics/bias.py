@@ -10,10 +10,13 @@ from qsoexplore.lightcurve import LightCurve
 from qsoexplore.models.drw import DRW
 from qsoexplore.physics.power_law import YEAR, PowerLaw
 from qsoexplore.physics.structure_function import fit_pairwise, fit_power_law
-from qsoexplore.physics.variability import binned, rest_frame
+from qsoexplore.physics.variability import rest_frame
 from qsoexplore.progress import Progress, silent
 
-ESTIMATORS: dict[str, Callable[[LightCurve], PowerLaw]] = {"process": fit_power_law, "pairwise": fit_pairwise}
+ESTIMATORS: dict[str, Callable[[LightCurve, float], PowerLaw]] = {
+    "process": fit_power_law,
+    "pairwise": fit_pairwise,
+}
 TAU, SIGMA = 300.0, 0.2  # days and mag; the paper calls σ "SF_inf"
 MAX_DRW_GAMMA = 0.75  # the paper's limit on what a DRW can give
 EXPERIMENTS = {
@@ -31,6 +34,7 @@ def check_estimator(name: str) -> None:
 def recover(
     cadence: LightCurve,
     *,
+    redshift: float = 0.0,
     sigma: float = SIGMA,
     tau: float = TAU,
     trials: int = 100,
@@ -41,10 +45,12 @@ def recover(
     check_estimator(estimator)
     rng = np.random.default_rng(seed)
     if tau:
-        mags = DRW().simulate(cadence.time, np.log10([sigma, tau]), cadence.err, seed=rng, size=trials)
+        mags = DRW().simulate(
+            rest_frame(cadence, redshift).time, np.log10([sigma, tau]), cadence.err, seed=rng, size=trials
+        )
     else:
         mags = rng.normal(0, np.hypot(sigma, cadence.err), (trials, len(cadence)))
-    fits = [ESTIMATORS[estimator](LightCurve(cadence.time, mag, cadence.err)) for mag in mags]
+    fits = [ESTIMATORS[estimator](LightCurve(cadence.time, mag, cadence.err), redshift) for mag in mags]
     return pd.DataFrame([{"amplitude": 10 ** fit.log_amplitude[1], "gamma": fit.gamma[1]} for fit in fits])
 
 
@@ -66,19 +72,21 @@ def experiment(
     """
     if against not in EXPERIMENTS:
         raise UserError(f"There is no experiment {against!r}; choose from {', '.join(EXPERIMENTS)}.")
-    observed, rows = binned(curve), []
+    rows = []
     cases = [(tau, value) for tau in (TAU, 0.0) for value in EXPERIMENTS[against]]
     for done, (tau, value) in enumerate(cases):
         progress("Simulating curves", done, len(cases))
-        cadence = rest_frame(observed, value if against == "redshift" else redshift)
+        cadence, z = curve, value if against == "redshift" else redshift
         sigma = value if against == "amplitude" else SIGMA
         if against == "baseline":
             cadence = cadence.select(np.arange(len(cadence)) >= (1 - value) * len(cadence))
-            value = cadence.baseline
+            value = cadence.baseline / (1 + z)
         try:
-            found = recover(cadence, sigma=sigma, tau=tau, trials=trials, estimator=estimator, seed=seed)
+            found = recover(
+                cadence, redshift=z, sigma=sigma, tau=tau, trials=trials, estimator=estimator, seed=seed
+            )
         except UserError:
-            if against != "baseline" or len(cadence) == len(observed):
+            if against != "baseline" or len(cadence) == len(curve):
                 raise
             continue  # too little of the curve is left
         truth = sigma * np.sqrt(2 * (1 - np.exp(-YEAR / tau) if tau else 1))

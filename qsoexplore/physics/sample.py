@@ -72,6 +72,7 @@ class Sample:
     values: pd.DataFrame
     errors: pd.DataFrame
     members: pd.DataFrame
+    estimator: str
 
     @classmethod
     def of(cls, catalogue: pd.DataFrame, features: pd.DataFrame, estimator: str = "process") -> "Sample":
@@ -107,7 +108,9 @@ class Sample:
             "not_c_iv": lines.notna() & (lines != "C IV"),
         }
         order = [*LABELS, *(name for name in own if name not in LABELS)]
-        return cls(values[order], errors[order], pd.DataFrame(members | flags, features.index, dtype=bool))
+        return cls(
+            values[order], errors[order], pd.DataFrame(members | flags, features.index, dtype=bool), estimator
+        )
 
     def __len__(self) -> int:
         return len(self.values)

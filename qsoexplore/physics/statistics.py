@@ -91,16 +91,15 @@ class Comparison:
 def compare(sample: Sample, variable: str, first: str, second: str, *, seed: int = 0) -> Comparison:
     """The Anderson-Darling test of whether two sub-samples share a variable's distribution.
 
-    The test ignores errors, so A and γ count only where they are measured to 3σ, as in the paper.
+    As in the paper, pairwise fits of A and γ count only where they are measured to 3σ. Under the default
+    fit's wider limits that cut would pick objects by their slope, so it is not made.
     """
     from scipy import stats
 
     values = sample.columns([variable])[variable]
-    error = sample.errors[variable]
-    if variable == "sf_gamma":
-        values = values.where(values > MIN_SIGNAL_TO_NOISE * error)
-    elif variable in ("log_sf_amplitude", "log_sf_gamma"):
-        values = values.where(MIN_SIGNAL_TO_NOISE * error * np.log(10) < 1)
+    if sample.estimator == "pairwise" and variable in ("log_sf_amplitude", "log_sf_gamma", "sf_gamma"):
+        signal = values if variable == "sf_gamma" else 1 / np.log(10)
+        values = values.where(MIN_SIGNAL_TO_NOISE * sample.errors[variable] < signal)
     parts = [values[sample.select(name).values.index].dropna() for name in (first, second)]
     titles = [SUBSAMPLES.get(name, name) for name in (first, second)]
     for title, part in zip(titles, parts, strict=True):

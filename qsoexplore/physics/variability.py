@@ -12,9 +12,14 @@ MIN_EPOCHS, MIN_REST_DAYS = 40, 200.0  # of a well-sampled curve
 MIN_P_VAR = 0.95
 
 
+def bin_of(curve: LightCurve, days: float) -> np.ndarray:
+    """Each epoch's bin, counted from 0. The edges fall half a day from the first epoch, between nights."""
+    return np.unique((curve.time - curve.time[:1] + 0.5) // days, return_inverse=True)[1]
+
+
 def binned(curve: LightCurve, days: float = BIN_DAYS) -> LightCurve:
-    """Weighted means in bins of `days`. The edges fall half a day from the first epoch, between nights."""
-    member = np.unique((curve.time - curve.time[:1] + 0.5) // days, return_inverse=True)[1]
+    """Weighted means in bins of `days`."""
+    member = bin_of(curve, days)
     weight = curve.err**-2
     total = np.bincount(member, weight)
     time, mag = (np.bincount(member, weight * column) / total for column in (curve.time, curve.mag))

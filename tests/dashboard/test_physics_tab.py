@@ -2,7 +2,8 @@ import pytest
 
 import qsoexplore as qx
 from qsoexplore.dashboard.state import State
-from qsoexplore.dashboard.tabs.physics import build
+from qsoexplore.dashboard.tabs.physics import biases, build
+from tests.surveys_support import survey_of
 
 
 def opened(survey):
@@ -31,6 +32,26 @@ def test_the_demo_shows_its_simulated_slope_and_follows_the_controls():
     tab.bar.redshifts.value = (6.5, 7)
     assert "fewer than three" in tab.views["correlations"].matrix.note
     assert state.notice is None
+
+
+def test_biases_and_subsamples_without_radio_or_bal_columns(monkeypatch):
+    monkeypatch.setattr(biases, "TRIALS", 2)
+    demo = qx.Survey.open("demo")
+    objects = demo.objects.query("redshift > 0").head(24)[["label", "redshift"]]
+    state, tab = opened(survey_of([curve for _, curve in demo.lightcurves(ids=objects.index)], objects))
+    assert tab.views["regression"].fit.predictors == ["log_1pz"]  # there are no masses
+    for view in ("biases", "compare"):
+        tab.switch.value = view
+        state.jobs.wait()
+    assert all(plot.figure is not None for plot in tab.views["biases"].plots.values())
+
+    rows = "".join(f"{name},{n % 2}\n" for n, name in enumerate(objects.index))
+    compare = tab.views["compare"]
+    compare._add_columns([{"name": "bal.csv", "content": f"object_id,BAL\n{rows}".encode()}])
+    state.jobs.wait()
+    compare.first.value, compare.second.value = "bal", "not_bal"
+    state.jobs.wait()
+    assert [trace.name.split(" (")[0] for trace in compare.plot.figure.data] == ["BAL", "Not BAL"]
 
 
 def test_a_survey_without_redshifts_still_shows_structure_functions(real):

@@ -11,9 +11,14 @@ MEMBERS = {"h_alpha": [6564.61], "h_beta": [4862.68], "mg_ii": [2796.35, 2803.53
 NARROW = {4862.68: 0.3, 4960.3: 1, 5008.24: 3, 6549.85: 0.3, 6564.61: 1.2, 6585.28: 0.9, 6718.29: 0.3}
 
 
-def power_law_curve(time, err, amplitude, gamma, rng):
-    """Fractional Brownian motion, pinned to zero a day before the first epoch."""
-    years = (time - time[0] + 1) / 365.25
+def cadence(time, err):
+    return LightCurve(time, np.zeros(len(time)), np.full(len(time), err))
+
+
+def power_law_curve(cadence, amplitude, gamma, rng, redshift=0):
+    """Fractional Brownian motion with a curve's times and errors, zero a day before the first epoch."""
+    time, err = cadence.time, cadence.err
+    years = (time - time[0] + 1) / 365.25 / (1 + redshift)
     power = years ** (2 * gamma)
     covariance = amplitude**2 / 2 * (power[:, None] + power - np.abs(years[:, None] - years) ** (2 * gamma))
     root = np.linalg.cholesky(covariance + np.diag(err**2))

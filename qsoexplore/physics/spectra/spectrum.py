@@ -51,7 +51,7 @@ class Spectrum:
             weight = np.bincount(pixel, error**-2)
             wave, flux = (np.bincount(pixel, column / error**2) / weight for column in (wave, flux))
             error = weight**-0.5
-        return cls(wave, np.asarray(flux, float), error, name)
+        return cls(wave, flux, np.asarray(error, float), name)
 
     def within(self, *windows: tuple[float, float]) -> NDArray[np.bool_]:
         """Which pixels lie in any of the wavelength windows."""

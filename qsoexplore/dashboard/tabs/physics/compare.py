@@ -7,7 +7,6 @@ from qsoexplore.dashboard import kit
 from qsoexplore.dashboard.state import State
 from qsoexplore.dashboard.tabs.physics.choices import Choices
 from qsoexplore.figures import physics as figures
-from qsoexplore.physics.sample import VARIABILITY
 from qsoexplore.physics.statistics import Comparison, compare
 from qsoexplore.surveys.readers.files import parse_table
 from qsoexplore.surveys.readers.limits import MAX_UPLOAD_BYTES
@@ -19,7 +18,7 @@ class Compare(w.Box):
     def __init__(self, state: State, choices: Choices) -> None:
         self.state, self.choices = state, choices
         self.job, self.share_job = state.job("Comparing"), state.job("Simulating DRWs")
-        self.variable = kit.menu("Variable", VARIABILITY)
+        self.variable = kit.menu("Variable", {})
         self.first, self.second = kit.menu("Compare", {}), kit.menu("with", {})
         for menu in (self.variable, self.first, self.second):
             kit.on_change(state, menu, lambda _: self._compare())
@@ -62,7 +61,8 @@ class Compare(w.Box):
             return
         present = choices.everyone.members.sum() >= 5
         pair = next((pair for pair in PAIRS if present[list(pair)].all()), PAIRS[-1])
-        choices.offer_variables(self.variable, "log_sf_amplitude")
+        # A follows γ, so comparing it between the last pair would say nothing.
+        choices.offer_variables(self.variable, "log_1pz" if pair == PAIRS[-1] else "log_sf_amplitude")
         for menu, default in zip((self.first, self.second), pair, strict=True):
             choices.offer_subsamples(menu, default)
         self._compare()
