@@ -121,7 +121,7 @@ def blank_voila(home: Path):
 def until_idle(server) -> None:
     """Wait for the server to start, or to warm its spare kernel."""
     root, used = psutil.Process(getattr(server, "process", server).pid), -1.0
-    while (now := cpu_seconds(root)) > used + 0.3:
+    while (now := cpu_seconds(root)) > used + 0.1:
         used = now
         time.sleep(4)
 

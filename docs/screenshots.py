@@ -72,7 +72,8 @@ def burn_in(app):
 
 # Each page's link and theme, and the scenes that are set on it in turn. A scene names its image.
 PAGES = {
-    ("survey=stripe82-sample", "light"): [fit, groups, review, gallery],
+    ("survey=stripe82-sample", "light"): [fit, groups],
+    ("survey=stripe82-sample&tab=review", "light"): [review, gallery],
     ("survey=demo&tab=learn", "light"): [sandbox, classifiers, physics, lesson],
     ("survey=demo&sampler=classic", "dark"): [burn_in],
 }

@@ -141,7 +141,8 @@ def test_a_failed_fetch_leaves_the_demo_running_and_says_why(explorer, monkeypat
     assert state.survey.name == "demo" and state.posterior and state.selection
 
 
-def test_a_spare_kernel_catches_up_when_its_page_opens(explorer, monkeypatch):
+def test_a_spare_kernel_catches_up_when_its_page_opens(monkeypatch):
+    explorer = Explorer()
     monkeypatch.setenv("VOILA_PREHEAT", "True")
     small_survey("stripe82-sample")
     monkeypatch.setattr(ReviewStore, "masked", lambda store, curve: [3] if curve.name[0] == "q" else [])
