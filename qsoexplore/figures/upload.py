@@ -15,7 +15,7 @@ def lookalike_distances(margins: pd.Series, labels: pd.Series, margin: float) ->
             "type": "bar",
             "x": (edges[1:] + edges[:-1]) / 2,
             "y": np.histogram(margins[labels == label], edges)[0],
-            "name": f"Simulated {style.CLASS_NAMES[label].lower()}s",
+            "name": f"{style.CLASS_NAMES[label]}s",
             "marker": {"color": style.CLASS_COLOURS[label], "opacity": 0.7},
         }
         for label in ("STAR", "QSO")
@@ -30,5 +30,5 @@ def lookalike_distances(margins: pd.Series, labels: pd.Series, margin: float) ->
         barmode="overlay",
         bargap=0.08,
         xaxis=style.axis("Distance from the plane (quasars to the right)"),
-        yaxis=style.axis("Objects", range=[0, top]),
+        yaxis=style.axis("Simulated objects", range=[0, top]),
     )
