@@ -25,7 +25,7 @@ def test_it_beats_the_light_curve_package_on_the_crts_objects_set_aside(real):
         peer_selection(features, quasar, scores(survey, seed=seed)["fold"], trees=100) for seed in range(3)
     ]
     assert ours < np.mean([Rates.of(quasar, selected).balanced_error for selected in peer])
-    assert ours < 0.05  # half of either paper's error, with a third of the objects to learn from
+    assert ours < 0.05  # the papers' methods err on 9% to 10% with three times the objects to learn from
 
 
 def test_it_is_within_one_object_of_inf4_on_a_hundred_from_stripe_82(real):
