@@ -24,7 +24,7 @@ from qsoexplore import paths
 from qsoexplore.analysis.population import PARAMETERS, Population
 from qsoexplore.surveys.simulator import simulate_survey
 from qsoexplore.surveys.survey import Survey
-from tests.browser.harness import App, Server, chromium, free_port
+from tests.browser.harness import App, Server, chromium, free_port, kernels
 
 OBJECTS = 67_507
 LOADS = 5
@@ -156,11 +156,6 @@ def load(home: Path) -> None:
                     app.close()
             blank = blank or median(seconds)
             print(f"{title}: {median(seconds):.2f} s, {median(seconds) / blank:.2f}×. Target: 2×")
-
-
-def kernels(server: Server) -> list[psutil.Process]:
-    children = psutil.Process(server.process.pid).children()
-    return [child for child in children if "ipykernel_launcher" in child.cmdline()]
 
 
 def classroom(home: Path) -> None:

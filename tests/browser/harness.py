@@ -13,10 +13,16 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE = 240_000  # ms; only a broken page waits this long
-_FLAGS = ["--disable-background-networking", "--disable-component-update", "--enable-unsafe-swiftshader"]
+_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--enable-unsafe-swiftshader",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
+]
 _MAIN = "import sys; from qsoexplore.cli.main import main; sys.exit(main())"
 
 expect.set_options(timeout=PATIENCE)
@@ -64,6 +70,11 @@ class Server:
         self.stop()
 
 
+def kernels(server):
+    children = psutil.Process(server.process.pid).children()
+    return [child for child in children if "ipykernel_launcher" in child.cmdline()]
+
+
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
@@ -80,15 +91,15 @@ class App:
         viewport = {"width": size[0], "height": size[1]}
         self.context = browser.new_context(viewport=viewport, color_scheme=theme)
         self.context.set_default_timeout(PATIENCE)
-        self.context.route(re.compile(r"^https?://(?!localhost:|127\.0\.0\.1:)"), self._block)
+        self.context.on("request", self._check)
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
         self.load(query, wait)
 
-    def _block(self, route):
-        self.errors.append(f"outside request: {route.request.url}")
-        route.abort()
+    def _check(self, request):
+        if re.match(r"https?://(?!localhost:|127\.0\.0\.1:)", request.url):
+            self.errors.append(f"outside request: {request.url}")
 
     def load(self, query="", wait=True):
         """Open the page afresh, in a new kernel."""
@@ -99,6 +110,7 @@ class App:
 
     def close(self):
         self.page.goto("about:blank")  # which tells Voila to stop the kernel
+        self.page.wait_for_timeout(300)
         self.context.close()
 
     def button(self, label):

@@ -37,24 +37,28 @@ def test_a_click_in_3d_changes_the_object_and_a_drag_only_the_camera(app):
     def eye():
         return [round(value, 2) for value in plot.evaluate(f"plot => Object.values({SCENE}.getCamera().eye)")]
 
-    def hover():
-        x, y, name = plot.evaluate(OUTERMOST)
-        mouse.move(x, y)
-        expect(plot.locator(".hovertext")).to_contain_text(name)
-        return x, y, name
-
-    x, y, _ = hover()
-    start = eye()
-    mouse.down()
-    mouse.move(x - 30, y, steps=2)
-    mouse.up()
-    app.page.wait_for_timeout(500)
-    turned = eye()
-    assert turned != start and app.name.inner_text() == first
-
-    *_, name = hover()
+    x, y, name = plot.evaluate(OUTERMOST)
+    mouse.move(x, y)
+    label = plot.locator(".hovertext")
+    expect(label).to_contain_text(name[:3])
+    name = label.text_content()[: len(name)]  # a neighbour may be in front
+    assert name != first
     mouse.down()
     mouse.up()
+    expect(plot.locator(".annotation-text")).to_have_text(name)
     expect(app.name).to_have_text(name)
+
+    start = eye()
+    app.choose("sim0003")
+    expect(plot.locator(".annotation-text")).to_have_text("sim0003")
+    mouse.move(x + 1, y)
+    mouse.down()
+    mouse.move(x - 30, y)
+    mouse.up()
+    turned = None
+    while turned != (turned := eye()):
+        app.page.wait_for_timeout(500)
+    assert turned != start and app.name.inner_text() == "sim0003"
+    app.choose(name)
     expect(plot.locator(".annotation-text")).to_have_text(name)
     assert eye() == turned

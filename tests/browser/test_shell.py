@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from qsoexplore import LightCurve, paths
 from qsoexplore.cli.main import main
 from qsoexplore.figures import style
-from tests.browser.harness import Server, free_port
+from tests.browser.harness import Server, free_port, kernels
 from tests.surveys_support import small_survey, survey_of
 
 MARKUP = "<script>alert(1)</script><b>=1+1"
@@ -59,7 +59,9 @@ def test_a_class_needs_the_token_and_a_link_restores_the_view_with_ids_as_text(h
         expect(app.page.get_by_role("spinbutton", name="offset")).to_have_value("-4.5")
         expect(app.page.get_by_role("spinbutton", name="QSO/star")).to_have_value("0.2")
         expect(app.page).to_have_url(f"{server.url.partition('?')[0]}?{query}")
+        (kernel,) = kernels(server)
         app.page.goto("about:blank")
+        kernel.wait(100)  # sooner than idle kernels are culled
 
 
 def test_plain_voila_works_offline_and_a_malformed_link_opens_the_default_view(open_app):
