@@ -21,9 +21,7 @@ def likelihood_error(curves):
         values = MODEL.likelihood(curve)(thetas)
         near = np.flatnonzero((values > posterior.max_log_likelihood - 30) & (thetas[:, 2] <= thetas[:, 3]))
         errors += [values[i] - reference.model_log_likelihood(curve, MODEL, thetas[i]) for i in near]
-    print(
-        f"ln L against dense Cholesky, {len(errors)} points within 30 of the peak: largest error {np.abs(errors).max():.4f}"
-    )
+    print(f"ln L at {len(errors)} points near the peak: largest error {np.abs(errors).max():.4f}")
 
 
 def quantile_error(curves):
@@ -76,9 +74,7 @@ def effective_size(curves, seeds=24):
         runs = [qx.fit(curve, MODEL, seed=seed) for seed in range(seeds)]
         claimed = np.mean([run.samples.var() / run.summary()["ess"] for run in runs], axis=0)
         ratios.append(np.var([run.samples.mean() for run in runs], axis=0, ddof=1) / claimed)
-    print(
-        f"variance between {seeds} seeds over the claimed variance, by column: {np.mean(ratios, axis=0).round(2)}"
-    )
+    print(f"variance of {seeds} seeds over the claimed, by column: {np.mean(ratios, axis=0).round(2)}")
 
 
 def coverage(curves, count=1000):

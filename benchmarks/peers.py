@@ -1,4 +1,4 @@
-"""The same likelihoods in celerite2 and tinygp. They fix the mean, which is less work than integrating it out."""
+"""The same likelihoods in celerite2 and tinygp. They fix the mean, which is less work than ours."""
 
 import celerite2
 import jax

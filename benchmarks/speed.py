@@ -30,7 +30,7 @@ def seconds(function, budget=0.3):
 
 
 def likelihood(title, curves, model, terms):
-    """Microseconds a parameter vector. Ours depends on the vector, so half are from the prior and half from the fit."""
+    """Microseconds a parameter vector. Ours depends on the vector: half are from the prior, half the fit."""
     rows = []
     for curve in curves:
         thetas = np.vstack([qx.fit(curve, model).draws(BATCH // 2), model.sample_prior(BATCH // 2, curve, 0)])
@@ -48,12 +48,13 @@ def likelihood(title, curves, model, terms):
         )
     ours, celerite2, tinygp = np.mean(rows, axis=0)
     print(
-        f"{title}: ours {ours:.2f} µs, celerite2 {celerite2:.1f}, tinygp {tinygp:.2f}: {min(celerite2, tinygp) / ours:.1f}×"
+        f"{title}: ours {ours:.2f} µs, celerite2 {celerite2:.1f}, tinygp {tinygp:.2f}: "
+        f"{min(celerite2, tinygp) / ours:.1f}×"
     )
 
 
 def effective_rate(curves):
-    """Effective samples a second of the worst parameter. The peer starts in the posterior and discards nothing."""
+    """Effective samples a second of the worst parameter. The peer starts in the posterior."""
     model, rows = qx.InfiniteOU(), []
     for curve in curves:
         posterior, log_likelihood = qx.fit(curve, model), peers.with_celerite2(curve, peers.sixteen_terms)
@@ -91,22 +92,7 @@ def survey_fit(curves):
             start = time.perf_counter()
             survey.fits(model, workers=1)
             ours = (time.perf_counter() - start) / len(curves)
-            print(
-                f"survey fit, {model.title}: ours {ours * 1e3:.1f} ms, EzTao {eztao * 1e3:.1f}: {ours / eztao:.2f} of its time"
-            )
-
-
-def scaling():
-    model, rng = qx.InfiniteOU(), np.random.default_rng(0)
-    for epochs in (100, 1000, 10_000, 100_000):
-        times, err = np.sort(rng.uniform(0, 3650, epochs)), np.full(epochs, 0.02)
-        curve = qx.LightCurve(times, model.simulate(times, (-1.9, 0.5, -3.2, -1.5), err, seed=rng), err)
-        start = time.perf_counter()
-        qx.fit(curve, model)
-        elapsed = time.perf_counter() - start
-        print(
-            f"simulated curve of {epochs:,} epochs: {elapsed:.2f} s, {elapsed / epochs * 1e6:.0f} µs an epoch"
-        )
+            print(f"{model.title} survey: {ours * 1e3:.1f} ms, EzTao {eztao * 1e3:.1f}: {ours / eztao:.2f}")
 
 
 def long_curves():
@@ -129,4 +115,3 @@ if __name__ == "__main__":
     likelihood("DRW, 60 epochs", quasars[:4], qx.DRW(), peers.one_term)
     effective_rate(quasars)
     survey_fit(pick("stripe82-sample", 400))
-    scaling()

@@ -103,21 +103,32 @@ def _filter(
 
 @compiled
 def log_likelihood(
-    gaps: Array, data: Array, noise: Array, white: Array, orders: np.ndarray, rates: Array, variances: Array
+    gaps: Array,
+    data: Array,
+    noise: Array,
+    white: Array,
+    members: np.ndarray,
+    orders: np.ndarray,
+    rates: Array,
+    variances: Array,
 ) -> Array:
-    """ln L of each process of `Blocks`: (B, WIDTH), as `white` is.
+    """ln L of each process of `Blocks`: (n,), as `white` is.
 
     `gaps` (days since the epoch before), `data` (mag) and `noise` (mag²) are (N,).
     """
-    result = np.empty((len(orders), WIDTH))
+    result, row = np.empty(len(white)), np.empty(WIDTH)
     constant = (len(gaps) - 1) * math.log(2 * math.pi)
     for b in range(len(orders)):
-        block = (gaps, data, noise, load(white, b), rates[b], variances[b])
-        # Given as a constant, an order of 1 compiles to a loop that stays in registers.
+        for lane in range(WIDTH):
+            row[lane] = white[members[b, lane]]
+        block = (gaps, data, noise, load(row, 0), rates[b], variances[b])
+        # Given as a constant, an order of 1 compiles to a much shorter loop.
         ln_det, yy, y1, ones = (
             _filter(*block, 1, None) if orders[b] == 1 else _filter(*block, orders[b], None)
         )
-        store(result, b, -0.5 * (yy - y1 * y1 / ones + ln_det + log(ones) + constant))
+        store(row, 0, -0.5 * (yy - y1 * y1 / ones + ln_det + log(ones) + constant))
+        for lane in range(WIDTH):
+            result[members[b, lane]] = row[lane]
     return result
 
 

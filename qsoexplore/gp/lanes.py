@@ -22,6 +22,7 @@ Lanes = Any  # how a value of the type is annotated in compiled functions
 
 compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
 inlined = numba.njit(forceinline=True, error_model="numpy")
+_intrinsic: Any = intrinsic  # its own annotation expects a caller to pass the typing context
 
 _DOUBLES = ir.VectorType(ir.DoubleType(), WIDTH)
 _BITS = ir.VectorType(ir.IntType(64), WIDTH)
@@ -56,7 +57,7 @@ def _operation(emit: Callable[..., Any], result: Any = _lanes) -> Any:
         pairs = zip(values, signature.args, strict=True)
         return emit(builder, *(_broadcast(context, builder, *pair) for pair in pairs))
 
-    return intrinsic(lambda typing, a, b: (result(a, b), generate))
+    return _intrinsic(lambda typing, a, b: (result(a, b), generate))
 
 
 def _arithmetic(instruction: str, *operators: Any) -> None:
@@ -111,7 +112,7 @@ def _row(context: Any, builder: Any, array_type: Any, array: Any, row: Any) -> A
     return builder.bitcast(builder.gep(data, [builder.mul(row, row.type(WIDTH))]), _DOUBLES.as_pointer())
 
 
-@intrinsic
+@_intrinsic
 def load(typing: Any, array: Any, row: Any) -> Any:
     """Row `row` of a C-contiguous (..., WIDTH) array, counting over all leading axes."""
 
@@ -121,7 +122,7 @@ def load(typing: Any, array: Any, row: Any) -> Any:
     return _lanes(array, types.intp), generate
 
 
-@intrinsic
+@_intrinsic
 def store(typing: Any, array: Any, row: Any, value: Any) -> Any:
     """Set the row that `load` reads."""
 
@@ -182,7 +183,7 @@ def log(x: Lanes) -> Lanes:
 
 @inlined
 def gather(source: Any, first: int, target: Any) -> None:
-    """Copy columns `first` onward of a (K, n) array into (K, WIDTH) lanes, repeating the last to fill them."""
+    """Copy columns `first` onward of a (K, n) array into (K, WIDTH) lanes; the last fills any left."""
     last = source.shape[1] - 1
     for k in range(source.shape[0]):
         for lane in range(WIDTH):

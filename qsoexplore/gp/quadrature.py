@@ -48,10 +48,19 @@ def compress(terms: Terms, resolution: Resolution) -> Blocks:
     if len(terms.ln_rates) > 1:
         recurrences = _recurrences(terms.ln_rates, terms.ln_weights, terms.drive, *resolution)
         return Blocks(*_gauss_rules(*recurrences, resolution.slow, resolution.fast))
-    count = len(terms.drive)
-    members = np.minimum(np.arange(count + -count % WIDTH), count - 1).reshape(-1, 1, WIDTH)
-    rates = np.exp(terms.ln_rates[0])[members]
-    return Blocks(members[:, 0], np.ones(len(members), np.intp), rates, terms.drive[members] / (2 * rates))
+    return Blocks(*_single_terms(np.exp(terms.ln_rates[0]), terms.drive))
+
+
+@compiled
+def _single_terms(rate: Array, drive: Array) -> tuple[np.ndarray, np.ndarray, Array, Array]:
+    """The fields of `Blocks` for processes of one term, which need no compressing."""
+    members, orders = _group(np.ones(len(rate)))
+    rates, variances = np.empty((len(orders), 1, WIDTH)), np.empty((len(orders), 1, WIDTH))
+    for block in range(len(orders)):
+        for lane in range(WIDTH):
+            index = members[block, lane]
+            rates[block, 0, lane], variances[block, 0, lane] = rate[index], drive[index] / (2 * rate[index])
+    return members, orders, rates, variances
 
 
 @compiled
@@ -143,7 +152,7 @@ def _gauss_rules(
 ) -> tuple[np.ndarray, np.ndarray, Array, Array]:
     """The fields of `Blocks`, from each recurrence's Jacobi matrix (Golub and Welsch's method)."""
     members, sizes = _group(orders)
-    most = sizes[-1]
+    most = sizes[-1] if len(sizes) else 1
     rates, variances = np.empty((len(sizes), most, WIDTH)), np.empty((len(sizes), most, WIDTH))
     diagonal, coupling, first = np.empty((most, WIDTH)), np.empty((most, WIDTH)), np.empty((most, WIDTH))
     for block in range(len(sizes)):

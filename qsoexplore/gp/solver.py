@@ -38,12 +38,8 @@ class Solver:
 
     def log_likelihood(self, terms: Terms) -> Array:
         """ln L of each process: (n,)."""
-        members, *blocks = compress(terms, self._resolution)
-        result = np.empty(len(terms.drive))
-        result[members] = kalman.log_likelihood(
-            self._gaps, self._data, self._noise, terms.white[members], *blocks
-        )
-        return result
+        blocks = compress(terms, self._resolution)
+        return kalman.log_likelihood(self._gaps, self._data, self._noise, terms.white, *blocks)
 
     def predict(self, terms: Terms, times: Array) -> Normal:
         """The noiseless magnitude at `times` (MJD, any order) given the curve."""
@@ -61,7 +57,8 @@ class Solver:
         return self._smooth(terms, self._curve.time, self._data, self._noise, (slice(None), slice(2, 4)))
 
     def _smooth(self, terms: Terms, time: Array, data: Array, noise: Array, part: tuple) -> Normal:
-        gaps, found = _gaps(time), {}
+        gaps = _gaps(time)
+        found: dict[int, Array] = {}
         blocks = compress(terms, resolution(time, self._curve.err))
         for members, *block in zip(*blocks, strict=True):
             smoothed = kalman.smooth(gaps, data, noise, terms.white[members], *block)[part]

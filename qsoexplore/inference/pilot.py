@@ -27,7 +27,7 @@ class Round(NamedTuple):
 
 
 def rounds(target: Target, rng: np.random.Generator) -> Iterator[Round]:
-    """Rounds of draws, each from a proposal fitted to the ones before, until that is good or stops improving."""
+    """Rounds of draws, each from a proposal fitted to earlier ones, until it is good or stalls."""
     proposal, fitted = _first_guess(target), None
     pool: list[tuple[Array, Array]] = []
     for _ in range(MAX_ROUNDS):

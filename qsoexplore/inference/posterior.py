@@ -53,7 +53,7 @@ class Posterior:
 
     def row(self) -> dict[str, float]:
         """The estimates and goodness of fit as one flat record."""
-        record = {}
+        record: dict[str, float] = {}
         for name, (low, median, high) in zip(self._traces, self._quantiles.T.tolist(), strict=True):
             record |= {name: median, f"{name}_low": low, f"{name}_high": high}
         scalars = ("converged", "max_log_likelihood", "aic", "aicc", "bic", "log_evidence")

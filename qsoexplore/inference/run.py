@@ -100,7 +100,8 @@ def sample(
     times = min(len(curve), len(curve.gaps) + 1)
     if times < MIN_EPOCHS:
         raise UserError(
-            f"The curve is too short to fit: it needs {MIN_EPOCHS} valid epochs at distinct times, and has {times}."
+            f"The curve is too short to fit: it needs {MIN_EPOCHS} valid epochs at distinct times, "
+            f"and has {times}."
         )
     return _steps(curve, models.by_name(model) if isinstance(model, str) else model, seed, sampler)
 
@@ -112,7 +113,7 @@ def fit(
     posterior = deque(sample(curve, model, seed=seed, sampler=sampler), maxlen=1)[0].posterior()
     if not posterior.converged:
         effective = min(posterior.ess.values())
-        message = f"The fit did not converge: it has {effective:.0f} effective samples of the {MIN_EFFECTIVE} needed."
+        message = f"The fit did not converge: {effective:.0f} effective samples, not {MIN_EFFECTIVE}."
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
     return posterior
 

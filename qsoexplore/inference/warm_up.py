@@ -1,5 +1,7 @@
 """The one-off compile of the solver, so that an interface can announce it and get it over with."""
 
+from typing import Any
+
 import numpy as np
 
 from qsoexplore.gp import kalman, quadrature
@@ -10,11 +12,13 @@ from qsoexplore.lightcurve import LightCurve
 
 def is_compiled() -> bool:
     """Whether the slowest functions to compile are in memory or in numba's cache on disk."""
-    functions = (kalman.log_likelihood, quadrature._recurrences, student._update)
+    functions: tuple[Any, ...] = (kalman.log_likelihood, quadrature._recurrences, student._update)
     return all(function.signatures or function._cache._cache_file._load_index() for function in functions)
 
 
 def warm_up() -> None:
     """Compile, or load from disk, all that a fit and its plots use."""
     time = np.arange(8.0)
-    fit(LightCurve(time, np.sin(time), np.ones(8))).residuals()
+    curve = LightCurve(time, np.sin(time), np.ones(8))
+    fit(curve).residuals()
+    fit(curve, "drw")

@@ -40,7 +40,7 @@ class Model(ABC):
         """The lowest and highest value of each parameter that the prior allows: (k, 2)."""
 
     def from_unit_cube(self, cube: Array, curve: LightCurve) -> Array:
-        """Parameter vectors (n, k) that cover the prior's support evenly when `cube` covers (0, 1)ᵏ evenly."""
+        """Map (n, k) points of the unit cube to parameters, evenly over the prior's support."""
         low, high = self.bounds(curve).T
         return low + (high - low) * cube
 
@@ -61,11 +61,11 @@ class Model(ABC):
 
         def log_likelihood(theta: ArrayLike) -> Array:
             thetas = self._batch(theta)
-            result = np.empty(len(thetas))
-            for start in range(0, len(thetas), _BATCH):
-                part = slice(start, start + _BATCH)
-                result[part] = solver.log_likelihood(self.terms(thetas[part], len(curve)))
-            return _like(theta, result)
+            if len(thetas) > _BATCH:
+                return np.concatenate(
+                    [*map(log_likelihood, np.array_split(thetas, len(thetas) // _BATCH + 1))]
+                )
+            return _like(theta, solver.log_likelihood(self.terms(thetas, len(curve))))
 
         return log_likelihood
 
@@ -108,7 +108,7 @@ class Model(ABC):
         seed: Seed = None,
         size: int | None = None,
     ) -> Array:
-        """Simulated magnitudes at `time` for one parameter vector, with Gaussian errors `err`: (N,) or (size, N)."""
+        """Simulated magnitudes for one parameter vector, with Gaussian errors `err`: (N,) or (size, N)."""
         time, thetas, rng = np.asarray(time, float), self._batch(theta), np.random.default_rng(seed)
         if time.ndim != 1 or not np.isfinite(time).all() or len(thetas) != 1:
             raise UserError("Simulation takes a list of finite times and one parameter vector.")
