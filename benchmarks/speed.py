@@ -86,6 +86,7 @@ def survey_fit(curves):
     eztao = np.mean(
         [seconds(lambda c=c: drw_fit(c.time.copy(), c.mag.copy(), c.err.copy()), 0) for c in curves[:40]]
     )
+    np.seterr(under="ignore")  # numpy's default, which EzTao changes
     with tempfile.TemporaryDirectory() as folder:
         survey = create_survey(Path(folder) / "timed", None, [long_table(curves)], SurveyInfo("Timed"))
         for model in (qx.InfiniteOU(), qx.DRW()):

@@ -5,6 +5,14 @@ import pytest
 from tests.browser.harness import App, Server, chromium
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under xdist, one process runs every browser test, so the shared page starts only once."""
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("browser"))
+
+
 @pytest.fixture(scope="session")
 def browser():
     with chromium() as browser:

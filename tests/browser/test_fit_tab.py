@@ -22,10 +22,13 @@ def test_the_mcmc_visibly_advances(app):
     expect(status).to_contain_text("Step 1 of")
     app.button("Step").click()
     expect(status).to_contain_text("Step 2 of")
+    speed = app.page.get_by_role("slider", name="Speed")
+    speed.press("Home")  # so that the run is far from its end when it is paused
     app.button("Play").click()
     app.page.wait_for_function("document.querySelector('[data-plot=traces] div').data[1].y.length > 4")
     app.button("Pause").click()
     assert "Rejected proposal" in [trace["name"] for trace in app.traces("corner")]
+    speed.press("End")
     app.button("End").click()
     expect(status).to_contain_text(re.compile(r"Step (\d+) of \1"))
 
