@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qsoexplore.gp import kalman
+from qsoexplore.gp import compiling, kalman
 from qsoexplore.gp.quadrature import compress
 from qsoexplore.gp.resolution import TOLERANCE, resolution
 from qsoexplore.gp.terms import Terms
@@ -29,6 +29,7 @@ class Solver:
     """
 
     def __init__(self, curve: LightCurve, tolerance: float = TOLERANCE) -> None:
+        compiling.announce()
         self._curve = curve
         self._noise = np.clip(curve.err**2, *kalman.NOISE_RANGE)
         self._centre = float(np.average(curve.mag, weights=1 / self._noise))

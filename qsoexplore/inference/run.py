@@ -93,6 +93,8 @@ def sample(
     """
     if not isinstance(curve, LightCurve):
         raise UserError(f"A fit needs a LightCurve, not a {type(curve).__name__}; read_lightcurve makes one.")
+    if not isinstance(model, Model | str):
+        raise UserError(f"The model must be a name or an instance, such as InfiniteOU(), not {model!r}.")
     if sampler not in _SAMPLERS:
         raise UserError(f"The sampler is {' or '.join(map(repr, _SAMPLERS))}, not {sampler!r}.")
     if seed is not None and seed < 0:

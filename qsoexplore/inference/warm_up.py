@@ -1,10 +1,8 @@
 """The one-off compile of the solver, so that an interface can announce it and get it over with."""
 
-from typing import Any
-
 import numpy as np
 
-from qsoexplore.gp import kalman, quadrature
+from qsoexplore.gp import compiling, kalman, quadrature
 from qsoexplore.inference import student
 from qsoexplore.inference.run import fit
 from qsoexplore.lightcurve import LightCurve
@@ -12,12 +10,12 @@ from qsoexplore.lightcurve import LightCurve
 
 def is_compiled() -> bool:
     """Whether the slowest functions to compile are in memory or in numba's cache on disk."""
-    functions: tuple[Any, ...] = (kalman.log_likelihood, quadrature._recurrences, student._update)
-    return all(function.signatures or function._cache._cache_file._load_index() for function in functions)
+    return all(map(compiling.is_cached, (kalman.log_likelihood, quadrature._recurrences, student._update)))
 
 
 def warm_up() -> None:
-    """Compile, or load from disk, all that a fit and its plots use."""
+    """Compile, or load from disk, all that a fit and its plots use. The caller tells the user."""
+    compiling.announced = True
     time = np.arange(8.0)
     curve = LightCurve(time, np.sin(time), np.ones(8))
     fit(curve).residuals()

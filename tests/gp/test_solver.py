@@ -97,3 +97,12 @@ def test_leave_one_out_matches_refitting_without_each_epoch():
         )
         assert residuals[n] == pytest.approx(curve.mag[n] - mean, abs=1e-4)
         assert variances[n] == pytest.approx(variance + curve.err[n] ** 2, rel=2e-3)
+
+
+@pytest.mark.parametrize("cached", [False, True])
+def test_a_due_compile_is_announced_once(cached, monkeypatch, caplog):
+    monkeypatch.setattr(gp.compiling, "announced", False)
+    monkeypatch.setattr(gp.compiling, "is_cached", lambda function: cached)
+    for _ in range(2):
+        qx.DRW().likelihood(simulated())
+    assert caplog.text.count("Compiling the solver") == (not cached)
