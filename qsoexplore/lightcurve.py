@@ -1,6 +1,7 @@
 """The validated light curve that every other layer works on."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -25,7 +26,7 @@ class LightCurve:
     """One object's photometry in one band, sorted by time, in read-only (N,) arrays.
 
     `time` is MJD in days; `mag` and its 1σ `err` are magnitudes. Invalid or masked epochs are
-    dropped and added to the count in `dropped`.
+    dropped and added to the count in `dropped`. astropy times and units are converted.
     """
 
     time: Array
@@ -96,7 +97,11 @@ class LightCurve:
         )
 
 
-def _column(values: ArrayLike, name: str) -> Array:
+def _column(values: Any, name: str) -> Array:
+    if name == "time" and hasattr(values, "jd1"):  # an astropy Time
+        values = values.mjd
+    elif hasattr(values, "to") and str(values.unit or ""):  # an astropy Quantity or Column with a unit
+        values = values.value * _scale(values.unit, name)
     array = np.asanyarray(values)
     if array.dtype.kind in "mM":
         raise UserError(f"{name} holds dates; pass MJD, or give the table to read_lightcurve.")
@@ -107,3 +112,11 @@ def _column(values: ArrayLike, name: str) -> Array:
     if column.ndim != 1:
         raise UserError(f"{name} must have one value an epoch, but has shape {column.shape}.")
     return column
+
+
+def _scale(unit: Any, name: str) -> float:
+    wanted = "day" if name == "time" else "mag"
+    try:
+        return getattr(unit, "function_unit", unit).to(wanted)  # so that ABmag counts as mag
+    except ValueError:
+        raise UserError(f"{name} is in {unit}, not {wanted}; give the table to read_lightcurve.") from None

@@ -2,6 +2,9 @@ import dataclasses
 
 import numpy as np
 import pytest
+from astropy import units
+from astropy.table import MaskedColumn
+from astropy.time import Time
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -41,6 +44,7 @@ def test_a_curve_is_frozen_and_leaves_its_input_alone():
         (([[1]], [[19]], [[0.1]]), "shape"),
         ((np.array(["2020-01-01"], "datetime64[D]"), [19], [0.1]), "dates"),
         (([1, 2], [5000, 5100], [10, 10]), "not a flux"),
+        (([1, 2], [3, 4] * units.mJy, [0.1, 0.1]), "mag is in mJy"),
     ],
 )
 def test_bad_columns_are_refused_with_the_cause(columns, cause):
@@ -54,3 +58,11 @@ def test_every_row_is_kept_valid_or_counted(rows):
     assert len(curve) + curve.dropped == len(rows) + 1
     assert np.isfinite([curve.time, curve.mag, curve.err]).all() and (curve.err > 0).all()
     assert (curve.time[1:] >= curve.time[:-1]).all()
+
+
+def test_astropy_times_and_units_are_converted():
+    curve = qx.LightCurve([24, 48] * units.h, [19, 20] * units.ABmag, [20, 30] * units.mmag)
+    np.testing.assert_allclose([curve.time, curve.mag, curve.err], [[1, 2], [19, 20], [0.02, 0.03]])
+    mag = MaskedColumn([19, 20], mask=[False, True], unit="mag")
+    curve = qx.LightCurve(Time(["2020-01-01", "2020-01-02"]), mag, MaskedColumn([0.1, 0.1]))
+    assert (curve.time.tolist(), curve.dropped) == ([58849], 1)
