@@ -1,5 +1,7 @@
 """Holds the likelihood and the sampler to slow references: `python -m benchmarks.accuracy`."""
 
+from itertools import islice
+
 import numpy as np
 from scipy.optimize import minimize
 
@@ -56,6 +58,16 @@ def has_two_modes(log_omega_high, weights):
     return bool(((mass < lower_peak / 2) & (lower_peak > 0.03)).any())
 
 
+def two_mode_quasars(count):
+    """Chosen by a short reference run, so that our own sampler has no say in it."""
+
+    def is_two_mode(curve):
+        thetas, weights, _ = reference.importance_sample(curve, MODEL, 20_000, seed=0)
+        return weights @ weights < 1 / 200 and has_two_modes(thetas[:, 3], weights)
+
+    return list(islice(filter(is_two_mode, pick("stripe82-sample", 2000, "QSO", seed=1)), count))
+
+
 def peak(curve, starts):
     likelihood = MODEL.likelihood(curve)
 
@@ -92,8 +104,8 @@ def coverage(curves, count=1000):
 
 
 if __name__ == "__main__":
-    quasars = pick("stripe82-sample", 60, "QSO")
-    mixed = quasars + pick("stripe82-sample", 15, "STAR") + pick("crts", 25, "STAR")
+    quasars = pick("stripe82-sample", 45, "QSO")
+    mixed = quasars + two_mode_quasars(15) + pick("stripe82-sample", 15, "STAR") + pick("crts", 25, "STAR")
     likelihood_error(mixed)
     quantile_error(mixed)
     effective_size(mixed[::4])
