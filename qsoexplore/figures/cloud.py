@@ -241,13 +241,17 @@ def _polygon(corners: Array) -> Trace:
 
 
 def _arrow(start: Array, end: Array, spans: Array) -> list[Trace]:
-    """A shaft and four barbs, shaped in the cube's own proportions so that they look right on screen."""
+    """A shaft with barbs, shaped in the cube's own proportions so that they look right on screen.
+
+    There is a second head halfway, since the tip is often buried in the cloud.
+    """
     direction = (end - start) / spans
     length = np.linalg.norm(direction)
     if length < 1e-6:
         return []
     across = np.linalg.svd(direction[None])[2][1:]
-    barbs = end + min(0.04, 0.4 * length) * (np.r_[across, -across] * 0.45 - direction / length) * spans
-    path = np.array([start, end, *(point for barb in barbs for point in (barb, end))])
+    barbs = min(0.06, 0.3 * length) * (np.r_[across, -across] * 0.45 - direction / length) * spans
+    heads = (point for tip in ((start + end) / 2, end) for barb in barbs for point in (tip, tip + barb, tip))
+    path = np.array([start, *heads])
     shaft = {"mode": "lines", "line": {"color": style.MODEL, "width": 7}, "name": "Refit"}
     return [_markers(path.T, {}, **shaft)]

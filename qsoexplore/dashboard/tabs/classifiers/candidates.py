@@ -139,6 +139,7 @@ class CandidatesPage(Page):
         unlabelled = rows["label"].isna().sum()
         self.listed.title.text = f"{len(rows):,} candidates, {unlabelled:,} of them unlabelled"
         rows = rows.set_axis(["Label", "RA (°)", "Dec (°)"], axis="columns").assign(Probability=chosen)
+        rows = rows if "ra" in trained.survey.objects else rows.drop(columns=["RA (°)", "Dec (°)"])
         self.table.show(rows.rename_axis("Object"), {"RA (°)": ".5f", "Dec (°)": ".5f", "Probability": ".4f"})
 
     def _candidates(self) -> pd.DataFrame:

@@ -99,7 +99,7 @@ def verdict_card(state: State, judge: Judge) -> w.Widget:
         headline.text, reason.text = _survey_verdict(state, judge.comparison)
         kit.show(measures, judge.comparison)
         if judge.comparison:
-            measures.show(_measures(judge.comparison, state.survey.name))
+            measures.show(_measures(judge.comparison))
         waiting = judge.simulation_job.status == "pending"
         kit.show(simulate, judge.comparison and not (judge.verdict or waiting or state.fit_error))
         kit.show(plot, judge.verdict)
@@ -143,13 +143,13 @@ def _survey_verdict(state: State, comparison: Comparison | None) -> tuple[str, s
     )
 
 
-def _measures(comparison: Comparison, survey: str) -> pd.DataFrame:
+def _measures(comparison: Comparison) -> pd.DataFrame:
     rows = []
     for measure, row in comparison.table.iterrows():
         name, spec = MEASURES[str(measure)]
         alike = "unlike" if measure in comparison.unlike else "alike"
         rows.append((name, f"{row['value']:{spec}}", f"{row['low']:{spec}} to {row['high']:{spec}}", alike))
-    return pd.DataFrame(rows, columns=["Sampling", "This curve", f"Usual in {survey}", "Match"])
+    return pd.DataFrame(rows, columns=["Sampling", "This curve", "Usual", "Match"])
 
 
 def _describe(lookalikes: Lookalikes, verdict: Verdict, state: State) -> str:

@@ -17,6 +17,7 @@ from qsoexplore.physics.sample import SUBSAMPLES, Sample, label
 
 FIRST_LOOK = 300  # objects measured without being asked
 MAX_REDSHIFT = 7.0
+ONE_OBJECT_VIEWS = ("biases", "spectrum")
 
 
 class Choices(Watched):
@@ -122,21 +123,27 @@ class SampleBar(w.Box):
         self.more = kit.button(state, "Measure all", lambda: choices.load(complete=True), kind="primary")
         self.export = kit.Export(state, "Export", lambda: choices.sample().table(), "physics-sample.csv")
         controls = [self.estimator, self.subsample, self.redshifts, kit.spacer(), self.count, self.more]
-        super().__init__([views, *controls, self.export, kit.JobBar(choices.loading)])
+        self.progress = kit.row(kit.JobBar(choices.loading))
+        super().__init__([views, *controls, self.export, self.progress])
         kit.classed(self, "row", "toolbar")
         choices.watch(self._refresh, "everyone", "problem", "subsample", "redshifts", "tab")
+        choices.watch(self._offer_more, "unmeasured", "tab")
+        choices.loading.watch(self._offer_more)
+
+    def _offer_more(self) -> None:
+        """A failure is left to the views that need the sample."""
+        status, left = self.choices.loading.status, self.choices.unmeasured
+        wanted = self.choices.tab not in ONE_OBJECT_VIEWS and (left or status == "cancelled")
+        kit.show(self.progress, status == "pending")
+        kit.show(self.more, wanted and status != "pending")
+        self.more.description = f"Measure {left:,} more" if left else "Measure all"
 
     def _refresh(self) -> None:
         choices = self.choices
         choices.offer_subsamples(self.subsample, choices.subsample)
-        population = choices.tab not in ("biases", "spectrum")
         for control in (self.subsample, self.redshifts, self.count, self.export):
-            kit.show(control, population)
+            kit.show(control, choices.tab not in ONE_OBJECT_VIEWS)
         kit.show(self.estimator, choices.tab != "spectrum")
-        kit.show(self.more, population and (choices.unmeasured or choices.loading.status == "cancelled"))
-        self.more.description = (
-            f"Measure {choices.unmeasured:,} more" if choices.unmeasured else "Measure all"
-        )
         self.count.text = ""
         if choices.everyone is not None:
             kind = "simulated" if choices.state.survey.info.simulated else "objects"

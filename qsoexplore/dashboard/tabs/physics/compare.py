@@ -25,7 +25,7 @@ class Compare(w.Box):
         self.upload = w.FileUpload(
             description="Add columns", tooltip="A table with object_id and your columns"
         )
-        kit.on_change(state, self.upload, self._add_columns)
+        kit.on_change(state, kit.classed(self.upload, "add-columns"), self._add_columns)
         self.plot, self.slopes = kit.Plot("distributions"), kit.Plot("slopes")
         self.test, self.shares = kit.Stats(), kit.Stats()
         grid = kit.grid(
@@ -44,6 +44,7 @@ class Compare(w.Box):
             slopes=kit.Card(
                 "Too steep for a DRW",
                 "The sample's slopes, against those fitted to DRWs simulated on the same cadences.",
+                kit.JobBar(self.share_job),
                 self.shares,
                 self.slopes,
             ),

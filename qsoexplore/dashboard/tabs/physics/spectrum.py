@@ -24,7 +24,8 @@ class SpectrumView(w.Box):
         self.fit: SpectrumFit | None = None
         self.match: str | None = None  # the survey's object at the spectrum's position
         self.job = state.job("Fitting the lines")
-        self.upload = kit.on_change(state, w.FileUpload(description="Upload a spectrum"), self._receive)
+        self.upload = kit.classed(w.FileUpload(description="Upload a spectrum"), "add-spectrum")
+        kit.on_change(state, self.upload, self._receive)
         self.fields = {
             "redshift": w.Text(description="Redshift", placeholder="the file's", continuous_update=False),
             "ebv": w.Text(description="E(B−V)", placeholder="the file's", continuous_update=False),

@@ -46,8 +46,13 @@ def build(state: State) -> w.Widget:
         which, *judge, view, kit.JobBar(training), kit.spacer(), *sharing.controls(session), kind="toolbar"
     )
     stage = kit.column(*views.values(), kind="stage")
-    tab = kit.column(
-        toolbar, kit.grid(["queue stage"], "21em minmax(0, 1fr)", "1fr", queue=queue, stage=stage)
-    )
+    grid = kit.grid(["queue stage"], "", "1fr", queue=queue, stage=stage)
+
+    def make_room_for_ids() -> None:
+        width = min(max(17 + 0.55 * max(map(len, state.survey.objects.index)), 21), 30)
+        grid.layout.grid_template_columns = f"{width:.1f}em minmax(0, 1fr)"
+
+    state.watch(make_room_for_ids, "survey")
+    tab = kit.column(toolbar, grid)
     tab.session = session
     return tab

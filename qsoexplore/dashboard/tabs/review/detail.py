@@ -11,6 +11,7 @@ from qsoexplore.dashboard import kit
 from qsoexplore.dashboard.tabs.review import opinions
 from qsoexplore.dashboard.tabs.review.parts import Clickable, Form, tile
 from qsoexplore.dashboard.tabs.review.session import TAB, Session
+from qsoexplore.figures.fit import light_curve
 from qsoexplore.figures.review import words
 
 _VERDICT_KEYS = {"QSO": "q", "STAR": "s", "GALAXY": "g", "UNSURE": "u"}
@@ -22,7 +23,12 @@ def build(session: Session) -> w.Widget:
     plots = {
         name: kit.Plot(f"review-{name}") for name in ("curves", "plane", "periodogram", "folded", "colours")
     }
-    plots["curves"].on_click(state.guard(lambda point: session.toggle_epoch(int(point.data))))
+
+    def toggle(point: kit.Point) -> None:
+        if point.data is not None:  # a curve too short to fit has no epochs to mask
+            session.toggle_epoch(int(point.data))
+
+    plots["curves"].on_click(state.guard(toggle))
     mask = _action(session, "Mask suspects", "m", "Mask the suspect epochs", session.mask_suspects)
     undo = _action(session, "Undo", "z", "Undo the last change to the mask", session.undo_mask)
     in_space = kit.button(
@@ -37,6 +43,8 @@ def build(session: Session) -> w.Widget:
         for name, plot in plots.items():
             if sheet and (figure := sheet.figures[name]):
                 plot.show(figure, view=(state.name, state.band))
+            elif session.problem and name == "curves":
+                plot.show(light_curve(state.curve, None), view=(state.name, "unfitted"))
             elif sheet or session.problem:
                 plot.message(_ABSENT[name] if sheet else "")
             else:
