@@ -94,7 +94,8 @@ def fit(
         else:
             report = _fit_curve(survey.lightcurve(object_id, band), model, seed)
         report.record.update(survey=survey.name, simulated=survey.info.simulated)
-        report.lines.insert(0, f"{survey.name}: {survey.info.title}")
+        if survey.info.title != survey.name:
+            report.lines.insert(0, f"{survey.name}: {survey.info.title}")
 
     settings = {"model": model.name, "seed": seed, "fitter_version": inference.VERSION}
     if out:

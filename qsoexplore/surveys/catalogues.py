@@ -9,6 +9,7 @@ import pandas as pd
 from qsoexplore.errors import UserError
 from qsoexplore.surveys.readers import Question, read_table
 from qsoexplore.surveys.readers.identity import ARCSEC, unit_vectors
+from qsoexplore.surveys.readers.photometry import SENTINELS
 from qsoexplore.surveys.readers.table import DEC_NAMES, ID_NAMES, RA_NAMES, as_numbers, as_text, find
 
 MATCHES = {"id": "join on the IDs", "position": "cross-match on the sky"}
@@ -47,7 +48,8 @@ def read_catalogue(source: Any, id_column: str | None = None) -> tuple[pd.DataFr
         if column in ("ra", "dec"):
             table[column] = _degrees(table[column])
         elif column in _NUMBERS:
-            table[column] = as_numbers(table[column])
+            numbers = as_numbers(table[column])
+            table[column] = np.where(np.isin(numbers, SENTINELS), np.nan, numbers)
         elif table[column].dtype == object:
             table[column] = np.asarray(as_text(table[column]))
     if "redshift" in table:

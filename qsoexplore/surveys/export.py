@@ -104,7 +104,7 @@ def _write_fits(table: pd.DataFrame, path: Path) -> None:
         converted.write(path, format="fits")
     except UnicodeEncodeError as error:
         raise UserError(
-            f"FITS holds only ASCII text, and {error.object!r} is not; write .csv, .parquet or .vot instead."
+            f"FITS holds only ASCII text, and {str(error.object)!r} is not; write .csv, .parquet or .vot."
         ) from None
 
 

@@ -16,7 +16,7 @@ from qsoexplore.surveys import catalogues
 from qsoexplore.surveys.readers import Question, ReadOptions, archives, limits
 from qsoexplore.surveys.readers.many import Copy, File, Read, Unread, read_files
 from qsoexplore.surveys.readers.options import Absent, NoEpochs
-from qsoexplore.surveys.readers.photometry import Account
+from qsoexplore.surveys.readers.photometry import REPEATED, Account
 from qsoexplore.surveys.readers.table import stem
 from qsoexplore.surveys.store import SurveyInfo, create_survey, destination
 from qsoexplore.surveys.survey import Survey
@@ -101,6 +101,7 @@ def import_survey(
     survey = create_survey(
         name, joined, photometry, SurveyInfo(title), overwrite=overwrite, progress=progress
     )
+    report.dropped += Counter({REPEATED: collected.epochs - survey.epochs})  # those in another file
     return survey, report
 
 
@@ -143,6 +144,7 @@ class _Collection:
 
     def __init__(self, report: ImportReport) -> None:
         self.report = report
+        self.epochs = 0
         self.places: dict[str, list[float]] = {}
         self.aliases: dict[str, str] = {}
         self._files: dict[tuple[str, str], str] = {}  # of the curves that are named after theirs
@@ -185,6 +187,7 @@ class _Collection:
         places = epochs.groupby("object_id")[["ra", "dec"]].quantile(0.5, interpolation="lower")
         self.places |= dict(zip(places.index, places.to_numpy().tolist(), strict=True))
         self.report.add(read.account, len(read.names))
+        self.epochs += len(epochs)
         return epochs
 
 

@@ -146,6 +146,7 @@ def _nest(long: pa.Table) -> pa.Table:
     mjd, mag, err = (long[name].to_numpy() for name in MEASURES)
     kept = np.flatnonzero(valid_epochs(mjd, mag, err))
     kept = kept[np.lexsort((mjd[kept], curve[kept]))]
+    kept = kept[~_repeats(curve[kept], mjd[kept], mag[kept], err[kept])]
     lengths = np.bincount(curve[kept], minlength=len(keys))
     names = {"object_id": ids.take(keys % len(ids)), "band": bands.take(keys // len(ids))}
     if lengths.max() > MAX_EPOCHS:
@@ -154,6 +155,15 @@ def _nest(long: pa.Table) -> pa.Table:
     offsets = pa.array(np.cumsum([0, *lengths]), pa.int32())
     lists = [pa.ListArray.from_arrays(offsets, column[kept]) for column in (mjd, mag, err)]
     return pa.table({**names, "dropped": sizes - lengths, **dict(zip(MEASURES, lists, strict=True))})
+
+
+def _repeats(curve: np.ndarray, mjd: Array, mag: Array, err: Array) -> np.ndarray:
+    """Which of the sorted epochs are exact copies, as overlapping downloads give."""
+    tied = np.diff(mjd) == 0
+    suspect = np.append(tied, False)[: len(mjd)] | np.append(False, tied)[: len(mjd)]
+    rows = np.column_stack([column[suspect] for column in (curve, mjd, mag, err)])
+    suspect[suspect.copy()] = pd.DataFrame(rows).duplicated()
+    return suspect
 
 
 def _write_shard(shard: pa.Table, path: Path) -> None:

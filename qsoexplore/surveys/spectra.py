@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import warnings
 import zlib
 from contextlib import suppress
@@ -56,7 +57,11 @@ def parse_spectrum(name: str, content: bytes, *, flux_unit: float | None = None)
     wave_column, flux_column, error = _columns(table)
     wavelength, flux = _angstroms(table, wave_column), as_numbers(table.frame[flux_column])
     factor = flux_unit or _flux_factor(table, flux_column, wavelength, flux)
-    spectrum = Spectrum.of(wavelength, flux * factor / FLUX_UNIT, error * factor / FLUX_UNIT, name)
+    error_factor, error_column = factor, table.find(_ERROR)
+    if not flux_unit and error_column and not re.search(r"^$|sig|σ", table.unit(error_column)):
+        error_factor = _flux_factor(table, error_column, wavelength, error)
+        factor = factor if table.unit(flux_column) else error_factor
+    spectrum = Spectrum.of(wavelength, flux * factor / FLUX_UNIT, error * error_factor / FLUX_UNIT, name)
     if spectrum.wavelength[0] < 1000 or spectrum.wavelength[-1] > 33_000:
         raise UserError(
             f"{name} runs from {spectrum.wavelength[0]:g} to {spectrum.wavelength[-1]:g} Å; give observed "

@@ -54,9 +54,9 @@ def create_survey(
 ) -> Survey:
     """Store a survey under a name, or in a folder given as a Path, holding a million epochs at a time.
 
-    `photometry` yields tables of object_id, band, mjd, mag and err in any order; invalid epochs are dropped
-    and counted. `objects` has object_id as its index or a column. It may be a function, which is called once
-    the photometry has been read. Every row of it is kept, and objects that it lacks get an empty row.
+    `photometry` yields tables of object_id, band, mjd, mag and err in any order; invalid epochs and exact
+    copies are dropped and counted. `objects` has object_id as its index or a column. It may be a function,
+    called once the photometry has been read. Every row of it is kept; objects that it lacks get an empty row.
     Overwriting keeps the review notes, and also the fits if the photometry is the same.
     """
     folder = destination(name, overwrite=overwrite)

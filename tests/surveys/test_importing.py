@@ -214,3 +214,22 @@ def test_the_fetch_command(real_data, capsys):
     assert json.loads(capsys.readouterr().out)["fetched"]
     assert main(["fetch", "yang-features", "--from", "unused"]) == 0
     assert "Already installed" in capsys.readouterr().out
+
+
+def test_overlapping_downloads_count_each_epoch_once(tmp_path):
+    rows = pd.DataFrame({"object_id": "a", "mjd": 58000 + np.arange(8) // 2, "mag": 18 + np.arange(8) / 10})
+    rows = pd.concat([rows, rows[-1:].assign(object_id="b")]).assign(err=0.1)
+    rows[:6].to_csv(tmp_path / "old.csv", index=False)
+    rows[2:].to_csv(tmp_path / "new.csv", index=False)
+    survey, report = import_survey([tmp_path / "old.csv", tmp_path / "new.csv"], "mine")
+    np.testing.assert_allclose(survey.lightcurve("a").mag, rows["mag"][:8])
+    assert len(survey.lightcurve("b")) == 1
+    assert report.dropped == {"repeats another row": 4}
+
+
+def test_a_catalogue_s_sentinels_are_missing(folder):
+    objects = pd.DataFrame({"object_id": IDS, "mag": [18, -99, -9999], "gr": [-0.1, -99.99, 0.3]})
+    survey, _ = import_survey([folder], "mine", objects=objects)
+    np.testing.assert_equal(
+        survey.objects[["mag", "gr"]].to_numpy().T, [[18, np.nan, np.nan], [-0.1, np.nan, 0.3]]
+    )

@@ -25,9 +25,10 @@ def csv(columns, **options):
         csv({"loglam": np.log10(WAVE), "flux": FLUX, "ivar": ERROR**-2}),
         csv({"lambda (nm)": WAVE / 10, "flux (mJy)": FLUX * MILLIJANSKY, "sigma": ERROR * MILLIJANSKY}),
         csv({"wave": WAVE, "flux (1e-16 erg/s/cm2/A)": FLUX / 10, "flux_err": ERROR / 10}),
+        csv({"wave": WAVE, "flux (1e-16 erg/s/cm2/A)": FLUX / 10, "err (1e-17 erg/s/cm2/A)": ERROR}),
         b"My quasar\n" + csv({"wave": [*WAVE, 5000], "flux": [*FLUX, 1], "err": [*ERROR, 0]}, sep="\t"),
     ],
-    ids=["plain", "semicolons", "bare-cgs", "ivar", "nm-mjy", "stated-unit", "title"],
+    ids=["plain", "semicolons", "bare-cgs", "ivar", "nm-mjy", "stated-unit", "two-units", "title"],
 )
 def test_tables_as_people_save_them(content):
     spectrum = parse_spectrum("mine.txt", content)

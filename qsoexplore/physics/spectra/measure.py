@@ -41,7 +41,7 @@ def measure(
     ebv = (spectrum.ebv or 0.0) if ebv is None else ebv
     redshift = spectrum.redshift if redshift is None else redshift
     if redshift is None:
-        raise UserError(f"{spectrum.name or 'The spectrum'} has no redshift; give one.")
+        raise UserError(f"{spectrum.name or 'The spectrum'} has no redshift; give one (--redshift).")
     if not -0.01 < redshift <= MAX_REDSHIFT:
         raise UserError(f"The redshift is {redshift:g}; give one from 0 to {MAX_REDSHIFT}.")
     if not 0 <= ebv <= MAX_EBV:

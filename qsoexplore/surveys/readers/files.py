@@ -56,6 +56,8 @@ def open_table(source: Any, *, text_columns: Collection[str] = ()) -> Table:
         return parse_table(path.name, path.read_bytes(), text_columns=text_columns)
     if hasattr(source, "colnames"):
         return _from_astropy("table", source)
+    if isinstance(source, io.IOBase):
+        raise UserError("Give the file's path, not an open file.")
     try:
         return _from_pandas("table", pd.DataFrame(source))
     except (TypeError, ValueError) as error:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from qsoexplore.errors import UserError
-from qsoexplore.lightcurve import valid_epochs
+from qsoexplore.lightcurve import Array, valid_epochs
 from qsoexplore.surveys.readers.columns import Columns, choose_columns
 from qsoexplore.surveys.readers.identity import identify, select
 from qsoexplore.surveys.readers.magnitudes import MAG_PER_FRACTION, from_flux, zero_point_of
@@ -19,6 +19,7 @@ from qsoexplore.surveys.readers.table import DEC_NAMES, RA_NAMES, Table, as_numb
 from qsoexplore.surveys.readers.times import to_mjd
 
 SENTINELS = (-9999.0, -999.0, -99.99, -99.9, -99.0)
+REPEATED = "repeats another row"
 MAX_MAG_ERROR = 9.9  # errors that are unknown, or mark a limit, are written as 9.99, 99 or more
 
 
@@ -152,9 +153,7 @@ def _extract(
 
     mjd, time_kind = to_mjd(cells[columns.time], table, source.time_origin, options.time_origin)
     raw = cells[columns.value]
-    value, err = as_numbers(raw), as_numbers(cells[columns.error])
-    if columns.error_is_ratio:
-        err = (MAG_PER_FRACTION if columns.quantity == "mag" else value) / err
+    value, err = _in_one_unit(table, columns, as_numbers(raw), as_numbers(cells[columns.error]))
 
     bands = as_text(cells[columns.band]) if columns.band else None
     ids = as_text(cells[columns.object_id]) if columns.object_id else None
@@ -195,6 +194,27 @@ def _extract(
         if ids is None:
             rows["object_id"] = pd.Series(rows["file"]).str.removeprefix(source.file_prefix)
     return pd.DataFrame(rows), time_kind
+
+
+def _in_one_unit(table: Table, columns: Columns, value: Array, err: Array) -> tuple[Array, Array]:
+    """The values and their errors, both in magnitudes or both in the flux's unit."""
+    names, is_mag = (columns.value, columns.error), columns.quantity == "mag"
+    if is_mag:
+        value, err = (
+            np.where(np.isin(numbers, SENTINELS), numbers, numbers / 1000)
+            if re.search(r"(?<![A-Za-z])m(illi)?mag", f"{name} {table.unit(name)}")
+            else numbers
+            for name, numbers in zip(names, (value, err), strict=True)
+        )
+    whole = MAG_PER_FRACTION if is_mag else value  # the error of 100%
+    if columns.error_is_ratio:
+        return value, whole / err
+    if table.unit(columns.error) == "%" != table.unit(columns.value):
+        return value, np.abs(whole) * err / 100
+    of_value, of_error = (zero_point_of(table.unit(name)) for name in names)
+    if of_value is not None and of_error is not None:
+        err = err * 10 ** (0.4 * (of_value - of_error))
+    return value, err
 
 
 def _is_numeric(cells: pd.Series) -> bool:
@@ -250,6 +270,7 @@ def _to_magnitudes(
         )
     drops["impossible magnitude"] = ~valid_epochs(rows["mjd"].to_numpy(), mag, err)
     drops["no valid error"] = err > MAX_MAG_ERROR
+    drops[REPEATED] = rows.filter(["object_id", "band", "mjd", "value", "err"]).duplicated().to_numpy()
     return rows.assign(mag=mag, err=err), pd.Series(_first_reason(list(drops.items()))), notes
 
 

@@ -54,6 +54,8 @@ SAVED = {
     "row numbers": pd.read_csv(io.StringIO(CLEAN)).to_csv(),
     "an id for each row": pd.read_csv(io.StringIO(CLEAN)).to_csv(index_label="id"),
     "limits flagged beside": "mjd,mag,err,l_mag\n" + BODY.replace("\n", ",\n") + "58010,19,0.1,>\n",
+    "pasted twice": CLEAN + BODY,
+    "errors in mmag": "mjd,mag,err (mmag)\n" + "".join(f"{t},{m},{e * 1000:g}\n" for t, m, e in ROWS),
     "gzip": gzip.compress(CLEAN.encode()),
 }
 
@@ -315,4 +317,19 @@ def test_a_damaged_real_file_gives_a_valid_curve_or_our_error(real_data, name, w
 )
 def test_what_is_written_is_read(rows, separator):
     text = pd.DataFrame(rows, columns=["MJD", "mag", "mag_err"]).to_csv(index=False, sep=separator)
-    np.testing.assert_allclose(np.sort(rows_of(curve_of(text)), axis=0), np.sort(rows, axis=0), rtol=1e-11)
+    distinct = np.unique(rows, axis=0)
+    np.testing.assert_allclose(
+        np.sort(rows_of(curve_of(text)), axis=0), np.sort(distinct, axis=0), rtol=1e-11
+    )
+
+
+@pytest.mark.parametrize(("unit", "err"), [("mJy", 0.004), ("uJy", 4), ("%", 2)])
+def test_a_flux_error_in_a_unit_of_its_own(unit, err):
+    curve = qx.read_lightcurve({"mjd": TIMES, "flux (mJy)": 0.2, f"flux_err ({unit})": err})
+    np.testing.assert_allclose(curve.err, 0.02 * 2.5 / np.log(10))
+    np.testing.assert_allclose(curve.mag, 16.4 - 2.5 * np.log10(0.2))
+
+
+def test_an_open_file_is_refused():
+    with pytest.raises(qx.UserError, match="path"):
+        qx.read_lightcurve(io.StringIO(CLEAN))
