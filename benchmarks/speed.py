@@ -86,7 +86,6 @@ def survey_fit(curves):
     eztao = np.mean(
         [seconds(lambda c=c: drw_fit(c.time.copy(), c.mag.copy(), c.err.copy()), 0) for c in curves[:40]]
     )
-    np.seterr(under="ignore")  # numpy's default, which EzTao changes
     with tempfile.TemporaryDirectory() as folder:
         survey = create_survey(Path(folder) / "timed", None, [long_table(curves)], SurveyInfo("Timed"))
         for model in (qx.InfiniteOU(), qx.DRW()):
@@ -109,6 +108,7 @@ def long_curves():
 if __name__ == "__main__":
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {0})
+    np.seterr(under="ignore")  # numpy's default, which importing EzTao changes
     quasars = pick("stripe82-sample", 8, "QSO", epochs=(55, 65))
     likelihood("infinite OU, 60 epochs", quasars[:4], qx.InfiniteOU(), peers.sixteen_terms)
     for curve in long_curves():

@@ -5,7 +5,7 @@ from qsoexplore.inference.posterior import MIN_EFFECTIVE, Posterior
 from qsoexplore.inference.run import MIN_EPOCHS, ConvergenceWarning, Step, fit, sample
 
 # Stored with every fit. Raise it whenever the same curve, model and seed would give other numbers.
-VERSION = 1
+VERSION = 2
 
 __all__ = [
     "MIN_EFFECTIVE",

@@ -77,7 +77,7 @@ def tuned(curve: LightCurve, model: Model, rng: np.random.Generator) -> Iterator
         picked = pilot.resample(found.weights, TUNED_WALKERS, rng)
         tried = found.draws.thetas[:TUNED_WALKERS]
         survived = np.bincount(picked, minlength=TUNED_WALKERS)[:TUNED_WALKERS] > 0
-        yield Sweep(found.draws.thetas[picked], tried, survived, pilot.DRAWS, is_pilot=True)
+        yield Sweep(found.draws.thetas[picked], tried, survived, len(found.weights), is_pilot=True)
     log_density = found.draws.log_density[picked]
     log_weights = log_density - found.proposal.log_density(found.points.take(picked, axis=1))
     move = _Independence(Target(curve, model), found.proposal, rng)

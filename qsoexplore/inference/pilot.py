@@ -9,14 +9,14 @@ from qsoexplore.inference.student import StudentMixture
 from qsoexplore.inference.target import Draws, Target
 from qsoexplore.lightcurve import Array
 
-DRAWS = 1024
-COMPONENTS = 10
+DRAWS = 1024  # a round; twice as many once the weights need no tempering
 MAX_ROUNDS = 40
-TOLERANCE = 0.3  # in ln L; the pilot only shapes the proposal, so a rough likelihood will do
+TOLERANCE = 0.6  # in ln L; the pilot only shapes the proposal, so a rough likelihood will do
 _FEWEST_EFFECTIVE = 100  # weights are tempered until they are worth this many points
-_ENOUGH_EFFECTIVE = 300
+_ENOUGH_EFFECTIVE = 600
+_WIDENING = 1.12  # a mixture fitted to few points is too narrow, and walkers stick where it is thin
 # Shares of each proposal kept for regions that the fitted mixture may have missed, such as a second mode.
-_EXPLORING, _GUARDING = 0.15, 0.08
+_EXPLORING, _GUARDING = 0.15, 0.06
 
 
 class Round(NamedTuple):
@@ -30,8 +30,11 @@ def rounds(target: Target, rng: np.random.Generator) -> Iterator[Round]:
     """Rounds of draws, each from a proposal fitted to earlier ones, until it is good or stalls."""
     proposal, fitted = _first_guess(target), None
     pool: list[tuple[Array, Array]] = []
+    fewest = max(
+        2, 2 * len(target.model.parameters) - 6
+    )  # untempered rounds; more dimensions hide more modes
     for _ in range(MAX_ROUNDS):
-        points = proposal.draw(DRAWS, rng)
+        points = proposal.draw(2 * DRAWS if pool else DRAWS, rng)
         draws = target.evaluate(points)
         weights, effective = _tempered(draws.log_density - proposal.log_density(points))
         settled = effective >= _FEWEST_EFFECTIVE
@@ -40,8 +43,9 @@ def rounds(target: Target, rng: np.random.Generator) -> Iterator[Round]:
         if fitted is None or len(pool) == 1:
             fitted = _scatter(used, used_weights, rng).refit(used, used_weights, 6)
         fitted = fitted.refit(used, used_weights, 4)
-        done = (len(pool) >= 2 and effective >= _ENOUGH_EFFECTIVE) or len(pool) >= 6
-        proposal = fitted.blend(_safety_net(used, used_weights, target), _GUARDING if done else _EXPLORING)
+        done = (len(pool) >= fewest and effective >= _ENOUGH_EFFECTIVE) or len(pool) >= fewest + 4
+        widened = fitted._replace(scales=fitted.scales * _WIDENING)
+        proposal = widened.blend(_safety_net(used, used_weights, target), _GUARDING if done else _EXPLORING)
         yield Round(points, draws, weights, proposal)
         if done:
             return
@@ -74,12 +78,11 @@ def _safety_net(points: Array, weights: Array, target: Target) -> StudentMixture
 
 def _scatter(points: Array, weights: Array, rng: np.random.Generator) -> StudentMixture:
     """Equal components on points picked by weight: where the fit starts."""
-    centres = points.T[resample(weights, COMPONENTS, rng)]
+    count = max(4, 3 * len(points) - 5)  # more would be fitted to noise
+    centres = points.T[resample(weights, count, rng)]
     offsets = points - (points * weights).sum(axis=1, keepdims=True)
     widths = np.sqrt((np.square(offsets) * weights).sum(axis=1))
-    return StudentMixture(
-        np.full(COMPONENTS, 1 / COMPONENTS), centres, np.tile(np.diag(0.6 * widths), (COMPONENTS, 1, 1))
-    )
+    return StudentMixture(np.full(count, 1 / count), centres, np.tile(np.diag(0.6 * widths), (count, 1, 1)))
 
 
 def _pooled(pool: list[tuple[Array, Array]]) -> tuple[Array, Array]:

@@ -43,10 +43,15 @@ def test_the_band_covers_held_out_epochs():
     assert np.mean(inside) == pytest.approx(0.68, abs=0.06)
 
 
-def test_the_psd_band_holds_the_truth(posterior):
-    band = posterior.psd([0.003, 0.01, 0.03])
-    truth = qx.InfiniteOU().psd(band["omega"], QUASAR)
-    assert ((band["low"] < truth) & (truth < band["high"]) & (band["high"] < 10 * band["low"])).all()
+def test_the_psd_band_has_the_quantiles_of_a_reference_run(posterior):
+    band, model = posterior.psd([0.003, 0.01, 0.03]), posterior.model
+    thetas, weights, _ = reference.importance_sample(posterior.curve, model, 100_000, seed=0)
+    psd = model.psd(band["omega"], np.random.default_rng(0).choice(thetas, 4000, p=weights))
+    for column, level in {"low": 0.05, "median": 0.5, "high": 0.95}.items():
+        sampling_error = np.sqrt(level * (1 - level) / 256)  # the band is made of 256 draws
+        np.testing.assert_allclose(
+            (psd < band[column].to_numpy()).mean(axis=0), level, atol=3 * sampling_error
+        )
 
 
 def test_residuals_are_unit_normal_and_single_out_a_bad_epoch():
