@@ -47,7 +47,11 @@ def build(state: State) -> w.Widget:
     white = w.Checkbox(description="+ white noise", indent=False, tooltip="Fit scatter beyond the errors too")
 
     def offer() -> None:
-        kit.put(band, options=state.survey.bands, value=state.band, disabled=state.upload is not None)
+        if state.upload is None:
+            kit.put(band, options=state.survey.bands, value=state.band, disabled=False)
+        else:
+            own = state.upload.band or "unknown"
+            kit.put(band, options=[own], value=own, disabled=True)
         names = dict.fromkeys([*models.names(), state.model_name])
         kit.put(model, options=[(models.by_name(name).title, name) for name in names], value=state.model_name)
 

@@ -74,6 +74,7 @@ class Relation(w.Box):
         self.plot.wait()
         if self.choices.everyone is None:
             self.job.cancel()
+            self._ticks.children = []
             return self._fail(self.choices.waiting)
         sample = self.choices.sample()
         assumed = self._ask_errors(sample.assumed_for([*predictors, response]))
