@@ -52,7 +52,10 @@ def principal_components(table: pd.DataFrame) -> Components:
     """PCA of the standardised columns, over complete rows. Each vector's largest weight is positive."""
     table = table.dropna()
     if len(table) < MIN_OBJECTS or (table.nunique() == 1).any():
-        raise UserError(f"Principal components take {MIN_OBJECTS} objects that differ in every variable.")
+        raise UserError(
+            f"Principal components take {MIN_OBJECTS} objects that differ in every variable; "
+            "use a larger sample with redshifts, masses and luminosities."
+        )
     values, vectors = np.linalg.eigh(table.corr())
     values, vectors = np.maximum(values[::-1], 0), vectors[:, ::-1]
     vectors = vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(len(values))])

@@ -52,6 +52,9 @@ def read_catalogue(source: Any, id_column: str | None = None) -> tuple[pd.DataFr
             table[column] = np.where(np.isin(numbers, SENTINELS), np.nan, numbers)
         elif table[column].dtype == object:
             table[column] = np.asarray(as_text(table[column]))
+    for column in table.columns.intersection(["log_mass", "log_lbol"]):
+        if (largest := table[column].max()) > 100:
+            raise UserError(f"The objects' {column} holds {largest:g}; give base-10 logarithms.")
     if "redshift" in table:
         table["redshift"] = table["redshift"].where(table["redshift"].between(-0.01, 20))
     return _with_labels(table, found["label"]) if "label" in table else (table, [])

@@ -25,6 +25,7 @@ MAX_BYTES = 100 * limits.MEGABYTE
 # Extinction in u for each magnitude of Schlegel et al.'s E(B−V), before and after SDSS DR13.
 U_PER_EBV, U_PER_EBV_DR13 = 5.155, 4.239
 AIR_TO_VACUUM = 1.00028
+SDSS_FLUXES = (1.2, 3000)  # median fluxes, in its unit, of objects from about 21st to 13th magnitude
 
 _WAVELENGTH = "wavelength wave lambda lam wl wav wavelen obswave waveobs angstrom loglam"
 _FLUX = "flux flam flambda fluxdensity spec spectrum f"
@@ -37,7 +38,7 @@ def read_spectrum(path: str | os.PathLike[str], *, flux_unit: float | None = Non
     """An SDSS `spec-*.fits`, or a table of observed wavelength, flux and error.
 
     `flux_unit` is the table's unit in erg/s/cm²/Å. By default it is the one that the table states; failing
-    that, 1 if the fluxes are below 10⁻⁸ and otherwise SDSS's 10⁻¹⁷.
+    that, 1 if the fluxes are below 10⁻⁸ and SDSS's 10⁻¹⁷ if they are of that size.
     """
     file = Path(path).expanduser()
     if not file.is_file():
@@ -102,7 +103,7 @@ def _flux_factor(table: Table, column: str, wavelength: Array, flux: Array) -> A
     from astropy import units
 
     if not (unit := table.unit(column)):
-        return 1.0 if np.all(np.abs(flux[np.isfinite(flux)]) < 1e-8) else FLUX_UNIT
+        return _unstated_unit(table.name, flux[np.isfinite(flux)])
     try:
         with warnings.catch_warnings(action="ignore"):
             spelt = units.Unit(unit.replace("²", "2").replace("ergs", "erg"))
@@ -114,6 +115,19 @@ def _flux_factor(table: Table, column: str, wavelength: Array, flux: Array) -> A
             f"{table.name} gives flux in {unit!r}, which is not a known flux density; "
             "state the unit in erg/s/cm²/Å (--flux-unit)."
         ) from None
+
+
+def _unstated_unit(name: str, flux: Array) -> float:
+    """Only two units are told by the size of the fluxes; a wrong one would give a wrong mass."""
+    if np.all(np.abs(flux) < 1e-8):
+        return 1.0
+    if not SDSS_FLUXES[0] < np.median(flux) < SDSS_FLUXES[1]:
+        raise UserError(
+            f"{name} names no flux unit, and its median of {np.median(flux):.3g} looks normalised or in "
+            "another unit than SDSS's; name it, as in 'flux (mJy)', or give --flux-unit in erg/s/cm²/Å."
+        )
+    warnings.warn(f"{name} names no flux unit, so SDSS's 10⁻¹⁷ erg/s/cm²/Å is assumed.", stacklevel=2)
+    return FLUX_UNIT
 
 
 def _sdss_file(content: bytes) -> bytes | None:

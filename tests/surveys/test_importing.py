@@ -8,6 +8,7 @@ import pytest
 
 from qsoexplore import Survey, UserError
 from qsoexplore.cli.main import main
+from qsoexplore.surveys.catalogues import read_catalogue
 from qsoexplore.surveys.importing import import_survey
 from qsoexplore.surveys.readers import Question, ReadOptions, limits, many
 from tests.mirror import offline, write_tar
@@ -233,3 +234,8 @@ def test_a_catalogue_s_sentinels_are_missing(folder):
     np.testing.assert_equal(
         survey.objects[["mag", "gr"]].to_numpy().T, [[18, np.nan, np.nan], [-0.1, np.nan, 0.3]]
     )
+
+
+def test_linear_masses_are_not_taken_for_logarithms():
+    with pytest.raises(UserError, match="give base-10 logarithms"):
+        read_catalogue({"object_id": ["a"], "log_mass": [3e8]})

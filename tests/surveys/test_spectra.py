@@ -11,6 +11,8 @@ WAVE = 4000 + np.arange(200.0)
 FLUX, ERROR = 10 + np.sin(WAVE), np.full(200, 0.5)
 MILLIJANSKY = 1e-17 * WAVE**2 / 2.99792458e18 / 1e-26
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*names no flux unit")
+
 
 def csv(columns, **options):
     return pd.DataFrame(columns).to_csv(index=False, **options).encode()
@@ -45,9 +47,10 @@ def test_tables_as_people_save_them(content):
         (csv({"wave": WAVE / 10, "flux": FLUX, "err": ERROR}), "name their unit"),
         (csv({"wave": WAVE, "flux (counts)": FLUX, "err": ERROR}), "not a known flux density"),
         (csv({"wave": WAVE, "flux": FLUX, "err": 0 * ERROR}), "0 pixels"),
+        (csv({"wave": WAVE, "flux": FLUX / 10, "err": ERROR / 10}), "looks normalised"),
         (b"SIMPLE  = nonsense", "damaged"),
     ],
-    ids=["columns", "nm", "counts", "errors", "fits"],
+    ids=["columns", "nm", "counts", "errors", "normalised", "fits"],
 )
 def test_unusable_tables_say_why(content, message):
     with pytest.raises(UserError, match=message):

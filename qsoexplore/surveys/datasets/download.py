@@ -66,7 +66,7 @@ def _download(file: PublishedFile, urls: list[str], cache: Path, progress: Progr
             faults.append(f"what {_host(url)} sent {fault}")
     raise UserError(
         f"Could not download {file.name}: {' and '.join(faults)}. "
-        "Try again, or fetch --from a folder or mirror that holds the files."
+        "Try again, or run `qsoexplore fetch` with --from a folder or mirror that holds the files."
     )
 
 
