@@ -113,8 +113,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog="An option with no number skips its part.")
     parser.add_argument("--cheap", type=int, nargs="*", default=[67_507, 675_070], metavar="OBJECTS")
     parser.add_argument("--fits", type=int, nargs="*", default=[6_751, 67_507], metavar="OBJECTS")
+    parser.add_argument("--model", default="infinite-ou", help="for --fits")
     parser.add_argument("--epochs", type=int, nargs="*", default=[1_000, 10_000, 100_000])
-    parser.add_argument("--speed-up", type=int, nargs="*", default=[4_000], metavar="OBJECTS")
+    parser.add_argument("--speed-up", type=int, nargs="*", default=[3_000], metavar="OBJECTS")
     options = parser.parse_args()
     warm_up.warm_up()
     with tempfile.TemporaryDirectory() as home:
@@ -122,7 +123,7 @@ def main() -> None:
         print("| Model | Objects | Storing | Reading one | Fitting | An object | Main process | A worker |")
         print("|---" * 8 + "|")
         against_objects("cheap", options.cheap)
-        against_objects("infinite-ou", options.fits)
+        against_objects(options.model, options.fits)
         print()
         against_epochs(options.epochs)
         for size in options.speed_up:
