@@ -90,7 +90,7 @@ def test_a_mask_draws_an_arrow_from_the_stored_fit_to_the_new_one(explorer):
     assert trace(figures(explorer)["cloud"], "Refit") is None
     state.update(mask=range(10))
     arrow = trace(figures(explorer)["cloud"], "Refit")
-    start, end = np.array([arrow.x, arrow.y, arrow.z]).T[:2]
+    start, *_, end = np.array([arrow.x, arrow.y, arrow.z]).T
     assert start == pytest.approx(state.stored_point[list(INF3CR)].tolist())
     assert end == pytest.approx(qx.fit(state.curve).samples[list(INF3CR)].median().tolist())
 

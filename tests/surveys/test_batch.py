@@ -21,6 +21,8 @@ from tests.surveys_support import small_survey
 
 # A plain script, with no `__main__` guard.
 SCRIPT = """
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it as ignored
 import qsoexplore as qx
 from qsoexplore.surveys import batch
 from tests.surveys.runs import slow_task
