@@ -74,6 +74,7 @@ def test_plain_voila_works_offline_and_a_malformed_link_opens_the_default_view(o
         expect(app.notice).to_contain_text("This link could not be opened")
         expect(app.page.get_by_text("Simulated data")).to_be_visible()
         expect(app.page).to_have_url(re.compile("survey=demo.*ratio=1"))
+        app.plot("corner")  # the epochs are drawn first, and their band comes with the fit
         assert app.traces("curve")[0]["points"] > 100
         app.page.goto("about:blank")
     finally:
