@@ -6,7 +6,7 @@ import re
 import sys
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated, Any
@@ -23,7 +23,9 @@ BandOption = Annotated[str | None, typer.Option("--band", help="The band; by def
 ModelOption = Annotated[
     str, typer.Option("--model", help="infinite-ou, mixed-ou-M (M from 2 to 128), drw or drw-javelin.")
 ]
-SeedOption = Annotated[int, typer.Option("--seed", min=0, help="The same seed gives the same result.")]
+SeedOption = Annotated[
+    int, typer.Option("--seed", min=0, max=2**32 - 1, help="The same seed gives the same result.")
+]
 WorkersOption = Annotated[
     int | None, typer.Option("--workers", min=1, help="Processes to use; by default one a core.")
 ]
@@ -74,26 +76,32 @@ def _jsonable(value: Any) -> Any:
 def print_table(table: "pd.DataFrame", title: str = "", *, number_format: str = ".4g") -> None:
     """Print a table, with its index unless that only counts rows."""
     import pandas as pd
+
+    def cell(value: Any) -> Any:
+        if pd.isna(value) is True:
+            return None
+        return format(value, number_format) if isinstance(value, float) else value
+
+    if not isinstance(table.index, pd.RangeIndex):
+        table = table.reset_index(names=[name or " " * n for n, name in enumerate(table.index.names, 1)])
+    if title:
+        say(title)
+    numeric = [name for name, column in table.items() if pd.api.types.is_numeric_dtype(column)]
+    print_rows(table.columns, (map(cell, row) for row in table.itertuples(index=False)), right=numeric)
+
+
+def print_rows(columns: Iterable[str], rows: Iterable[Iterable[Any]], right: Collection[str] = ()) -> None:
+    """Print cells as they are, with a dash for None. The columns in `right` are aligned to the right."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    def cell(value: Any) -> Text:
-        if pd.isna(value) is True:
-            return Text("–")
-        return Text(format(value, number_format) if isinstance(value, float) else plain(value))
-
-    if not isinstance(table.index, pd.RangeIndex):
-        table = table.reset_index(names=[name or " " * n for n, name in enumerate(table.index.names, 1)])
     shown = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for name, column in table.items():
-        justify: Any = "right" if pd.api.types.is_numeric_dtype(column) else "left"
-        shown.add_column(Text(plain(name)), justify=justify, overflow="fold")
-    for row in table.itertuples(index=False):
-        shown.add_row(*map(cell, row))
-    if title:
-        say(title)
+    for name in columns:
+        shown.add_column(Text(plain(name)), justify="right" if name in right else "left", overflow="fold")
+    for row in rows:
+        shown.add_row(*(Text("–" if cell is None else plain(cell)) for cell in row))
     Console(width=None if sys.stdout.isatty() else 1000).print(shown)
 
 

@@ -1,15 +1,21 @@
 """`qsoexplore spectrum`: broad-line fits and black-hole masses."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from qsoexplore.cli.output import JsonOption, note, print_json, print_table, say
+import qsoexplore
+from qsoexplore.cli.output import JsonOption, note, print_json, print_rows, progress_bar, say
 from qsoexplore.errors import UserError
+from qsoexplore.progress import silent
 
 if TYPE_CHECKING:
     from qsoexplore.physics.spectra.results import SpectrumFit
+    from qsoexplore.surveys.survey import Survey
+
+Results = list[tuple[str | None, "SpectrumFit"]]  # each with the ID of its object, if that is known
 
 
 def spectrum(
@@ -48,7 +54,6 @@ def spectrum(
     """Fit a spectrum's broad lines, for the black hole's mass, luminosity and Eddington ratio."""
     from qsoexplore.analysis import spectra
     from qsoexplore.surveys.spectra import read_spectrum
-    from qsoexplore.surveys.survey import Survey
 
     if survey is None and (attach or object_id):
         raise UserError("--attach and --object-id need a survey; add --survey.")
@@ -58,24 +63,20 @@ def spectrum(
         raise UserError(f"Cannot write {plot}; name a new .html file in a folder that exists.")
     options: dict[str, Any] = {"redshift": redshift, "ebv": ebv}
     options["virial_correction"] = dict(map(_constants, virial or ())) or virial_correction
-    holder = Survey.open(survey) if survey else None
+    holder = None if survey is None else qsoexplore.Survey.open(survey)
 
-    results = []
-    for file in files:
-        observed = read_spectrum(file, flux_unit=flux_unit)
-        match = object_id or (spectra.identify(holder, observed) if holder else None)
+    observed = [read_spectrum(file, flux_unit=flux_unit) for file in files]  # bad files show up at once
+    results: Results = []
+    with progress_bar() if len(files) > 1 else nullcontext(silent) as progress:
+        for each in observed:
+            match = object_id or (spectra.identify(holder, each) if holder else None)
+            results.append((match, spectra.fit_spectrum(each, holder, match, **options)))
+            progress("Fitting spectra", len(results), len(files))
+    for match, fit in results:
         if holder and not match:
-            note(
-                f"No object of {holder.name} lies at the position of {file.name}; name one with --object-id."
-            )
-        results.append((match, spectra.fit_spectrum(observed, holder, match, **options)))
+            note(f"{fit.rest.name} matches no object of {holder.name} by position; give --object-id.")
     if attach and holder:
-        # Of several spectra of one object, the best measured comes last and is kept.
-        usable = [(match, fit) for match, fit in results if match and not fit.reason]
-        kept = dict(sorted(usable, key=lambda pair: -pair[1].estimates["log_mass"].error))
-        if kept:
-            spectra.attach(holder, kept)
-        note(f"Attached {len(kept)} of {len(results)} spectra to {holder.name}.")
+        _attach(holder, results)
     if plot:
         from qsoexplore.figures.spectra import whole_fit
 
@@ -92,6 +93,22 @@ def spectrum(
             _describe(match, fit)
 
 
+def _attach(survey: "Survey", results: Results) -> None:
+    """Keep the best-measured spectrum of each object. One wrong match among several spoils no other."""
+    from qsoexplore.analysis import spectra
+
+    kept = {}
+    usable = [(match, fit) for match, fit in results if match and not fit.reason]
+    for match, fit in sorted(usable, key=lambda pair: -pair[1].estimates["log_mass"].error):
+        if len(results) > 1 and (problem := spectra.objection(survey, match, fit)):
+            note(problem)
+        else:
+            kept[match] = fit
+    if kept:
+        spectra.attach(survey, kept)
+    note(f"Attached {len(kept)} of {len(results)} spectra to {survey.name}.")
+
+
 def _constants(text: str) -> tuple[str, tuple[float, float]]:
     line, _, numbers = text.partition("=")
     try:
@@ -104,9 +121,9 @@ def _constants(text: str) -> tuple[str, tuple[float, float]]:
 def _describe(object_id: str | None, fit: "SpectrumFit") -> None:
     say(fit.rest.name + (f" (object {object_id})" if object_id else ""))
     say(fit.conditions())
-    if len(lines := fit.line_table()):
+    if rows := fit.line_rows():
         say()
-        print_table(lines)
+        print_rows(rows[0], [row.values() for row in rows])
     say()
     for name, text in fit.figures().items():
         say(f"{name:<22}{text}")

@@ -24,6 +24,11 @@ def surveys_folder() -> Path:
     return paths.home() / "surveys"
 
 
+def datasets_folder() -> Path:
+    """Where fetched data that is no survey is kept."""
+    return paths.home() / "datasets"
+
+
 def is_safe_name(name: str) -> bool:
     return _SAFE_NAME.fullmatch(name) is not None
 

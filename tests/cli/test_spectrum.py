@@ -1,10 +1,14 @@
 import json
+import subprocess
+import sys
 
+import pandas as pd
 import pytest
 
 from qsoexplore import Survey
 from qsoexplore.analysis import physics
 from qsoexplore.cli.main import main
+from qsoexplore.surveys.store import SurveyInfo, create_survey
 
 
 @pytest.fixture
@@ -30,6 +34,25 @@ def test_text_states_the_reddening_and_the_plot_is_never_overwritten(run, real, 
     assert "E(B−V) = 0.050 (given)" in text
     assert "Narrow lines" in (tmp_path / "fit.html").read_text(encoding="utf-8")
     assert run("0406-51869-0374", options=options)[0] == 2
+
+
+def test_an_sdss_file_needs_no_pandas(real, real_data):
+    """Importing it would take longer than the fit."""
+    real.copy("templates")
+    code = "import sys; from qsoexplore.cli.main import main; sys.exit(main() or 'pandas' in sys.modules)"
+    file = real_data / "spectra" / "spec-2089-53498-0427.fits"
+    done = subprocess.run([sys.executable, "-c", code, "spectrum", file], capture_output=True)
+    assert (done.returncode, b"Mass from C IV" in done.stdout) == (0, True)
+
+
+def test_one_wrong_match_does_not_keep_the_others_from_being_attached(run, real):
+    real.copy("templates")
+    objects = Survey.open(real.folder("stripe82-sample")).objects.loc[["1728240", "2012381"]]
+    epochs = pd.DataFrame({"object_id": objects.index, "band": "r", "mjd": 55000.0, "mag": 19.0, "err": 0.1})
+    survey = create_survey("two", objects.assign(redshift=[0.39, 2.0]), [epochs], SurveyInfo("Two"))
+    status, _, error = run("0405-51816-0189", "0406-51869-0374", options=["--survey", "two", "--attach"])
+    assert (status, list(survey.attached("spectra").index)) == (0, ["1728240"])
+    assert "2012381 is at z = 2.000" in error
 
 
 def test_results_attach_by_position_and_replace_the_catalogues_mass(run, real):

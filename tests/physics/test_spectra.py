@@ -114,6 +114,10 @@ def test_narrow_lines_alone_give_no_mass(templates):
     assert "no broad line" in measure(quasar_spectrum(0.2, height=0), templates, redshift=0.2).reason
 
 
+def test_an_impossible_luminosity_gives_no_mass(templates):
+    assert "check the flux unit" in measure(quasar_spectrum(1).scaled(1e17), templates, redshift=1).reason
+
+
 def test_virial_correction_is_opt_in_and_takes_constants(fit):
     plain, default, own = (
         fit("2089-53498-0427", virial_correction=choice).row()

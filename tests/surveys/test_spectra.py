@@ -1,4 +1,5 @@
 import gzip
+from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from qsoexplore.surveys.spectra import parse_spectrum, read_spectrum
 
 WAVE = 4000 + np.arange(200.0)
 FLUX, ERROR = 10 + np.sin(WAVE), np.full(200, 0.5)
-MILLIJANSKY = 1e-17 * WAVE**2 / 2.99792458e18 / 1e-26
+IN_MJY = np.array([FLUX, ERROR]) * 1e-17 * WAVE**2 / 2.99792458e18 / 1e-26
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*names no flux unit")
 
@@ -25,12 +26,17 @@ def csv(columns, **options):
         csv({"Err": ERROR, "FLUX": FLUX, "Wave (Å)": WAVE}, sep=";"),
         csv({"a": WAVE[::-1], "b": FLUX[::-1] * 1e-17, "c": ERROR * 1e-17}, sep=" ", header=False),
         csv({"loglam": np.log10(WAVE), "flux": FLUX, "ivar": ERROR**-2}),
-        csv({"lambda (nm)": WAVE / 10, "flux (mJy)": FLUX * MILLIJANSKY, "sigma": ERROR * MILLIJANSKY}),
+        csv({"lambda (nm)": WAVE / 10, "flux (mJy)": IN_MJY[0], "sigma": IN_MJY[1]}),
         csv({"wave": WAVE, "flux (1e-16 erg/s/cm2/A)": FLUX / 10, "flux_err": ERROR / 10}),
         csv({"wave": WAVE, "flux (1e-16 erg/s/cm2/A)": FLUX / 10, "err (1e-17 erg/s/cm2/A)": ERROR}),
         b"My quasar\n" + csv({"wave": [*WAVE, 5000], "flux": [*FLUX, 1], "err": [*ERROR, 0]}, sep="\t"),
+        csv({"wavelength_nm": WAVE / 10, "flux_mJy": IN_MJY[0], "flux_unc": IN_MJY[1]}),
+        csv({"wave": ["nm", *WAVE / 10], "flux": ["mJy", *IN_MJY[0]], "err": ["mJy", *IN_MJY[1]]}),
+        csv({"wave (microns)": WAVE / 1e4, "flux [1E-17 erg/cm^2/s/Ang]": FLUX, "e_flux": ERROR}),
+        csv({"wave": [*WAVE, 5000, 5001], "flux": [*FLUX, -999, 0], "err": [*ERROR, 1, 1]}),
+        pd.DataFrame({"WAVE": [WAVE], "FLUX": [FLUX], "ERR": [ERROR], "NAME": ["3C 273"]}).to_parquet(),
     ],
-    ids=["plain", "semicolons", "bare-cgs", "ivar", "nm-mjy", "stated-unit", "two-units", "title"],
+    ids=count(),
 )
 def test_tables_as_people_save_them(content):
     spectrum = parse_spectrum("mine.txt", content)
@@ -48,9 +54,11 @@ def test_tables_as_people_save_them(content):
         (csv({"wave": WAVE, "flux (counts)": FLUX, "err": ERROR}), "not a known flux density"),
         (csv({"wave": WAVE, "flux": FLUX, "err": 0 * ERROR}), "0 pixels"),
         (csv({"wave": WAVE, "flux": FLUX / 10, "err": ERROR / 10}), "looks normalised"),
+        (csv({"wave": WAVE, "flux": FLUX * 1e-28, "err": ERROR * 1e-28}), "unusual one"),
+        (b"# In 10^-16 erg/s/cm2/A\n" + csv({"wave": WAVE, "flux": FLUX, "err": ERROR}), r"mentions 10\^-16"),
         (b"SIMPLE  = nonsense", "damaged"),
     ],
-    ids=["columns", "nm", "counts", "errors", "normalised", "fits"],
+    ids=["columns", "nm", "counts", "errors", "normalised", "per-hertz", "unit-in-comment", "fits"],
 )
 def test_unusable_tables_say_why(content, message):
     with pytest.raises(UserError, match=message):

@@ -18,6 +18,7 @@ MIN_SIGNAL_TO_NOISE = 10
 MIN_HEIGHT_TO_NOISE = 5
 STELLAR_REDSHIFT = 0.002  # 600 km/s
 MAX_EBV = 3.0
+LOG_LUMINOSITIES = (39.5, 48.5)  # λL_λ in erg/s, beyond those of the faintest and brightest nuclei
 R_V = 3.1
 MEGAPARSEC = 3.0856775814913673e24  # cm
 
@@ -113,12 +114,14 @@ def _fit_line(
     for at in (1350, line.continuum) if line == C_IV else (line.continuum,):
         draws = log_area + np.log10(at * continuum(at)[:, 0])
         luminosities[at] = Estimate(float(draws[0]), float(draws[1:].std()))
+    light = luminosities[line.continuum]
+    if not LOG_LUMINOSITIES[0] < light.value < LOG_LUMINOSITIES[1]:
+        return LineFit(line, f"no nucleus has log λL_λ = {light.value:.1f}, so check the flux unit", quality)
     profile = fit_profile(agn, line, continuum, getattr(templates, line.iron) if line.iron else None, seed=1)
     fit = LineFit(line, _objection(line, profile), quality, luminosities, profile)
     if fit.reason:
         return fit
 
-    light = luminosities[line.continuum]
     reference, beta = virial or (1.0, 0.0)
     log_mass = line.log_k + line.power * (light.value - 44) + 2 * np.log10(profile.fwhm / 1000)
     error = np.hypot(line.power * light.error, (2 + beta) * profile.fwhm_error / profile.fwhm / np.log(10))

@@ -1,6 +1,7 @@
 """A check of a stated redshift against the pattern of a quasar's emission lines."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.optimize import nnls
 
 from qsoexplore.lightcurve import Array
@@ -60,12 +61,10 @@ class _Features:
     """A spectrum's bumps and dips relative to its continuum, on a grid even in ln λ."""
 
     def __init__(self, spectrum: Spectrum) -> None:
-        from scipy.ndimage import median_filter
-
         log_wavelength = np.log(spectrum.wavelength)
         self.grid = np.arange(log_wavelength[0], log_wavelength[-1], SDSS_PIXEL)
         flux, error = (np.interp(self.grid, log_wavelength, y) for y in (spectrum.flux, spectrum.error))
-        self.flux = median_filter(flux, 5)
+        self.flux = np.median(sliding_window_view(np.pad(flux, 2, "symmetric"), 5), axis=1)
         level = np.maximum(smooth(self.flux, 600), smooth(error, 600))
         self.weight = 1 / (0.1**2 + (error / level) ** 2)  # the floor keeps the best pixels from ruling
         self.seen = _lines_only(self.flux) / level

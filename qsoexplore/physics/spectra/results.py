@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from qsoexplore.physics import accretion
 from qsoexplore.physics.spectra.host import Host
 from qsoexplore.physics.spectra.lines import C_IV, H_BETA, Line
 from qsoexplore.physics.spectra.profile import Profile
 from qsoexplore.physics.spectra.spectrum import Spectrum
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 OFF_SPECTRUM = "off the spectrum"
 QUANTITIES = {
@@ -51,11 +53,18 @@ class LineFit:
         value, error = self.luminosities[self.line.continuum]
         return Estimate(44 + np.log10(factor) + power * (value - 44), power * error)
 
+    @property
+    def fwhm(self) -> Estimate | None:
+        """In km/s, if the line can be trusted."""
+        return (
+            Estimate(self.profile.fwhm, self.profile.fwhm_error) if self.profile and self.log_mass else None
+        )
+
     def record(self) -> dict[str, Any]:
         measured = self.profile if self.log_mass else None
         return {
             "line": self.line.title,
-            **_flat("fwhm", Estimate(measured.fwhm, measured.fwhm_error) if measured else None),
+            **_flat("fwhm", self.fwhm),
             "continuum_wavelength": self.line.continuum,
             **_flat("log_continuum", self.luminosities.get(self.line.continuum)),
             **_flat("log_mass", self.log_mass),
@@ -147,22 +156,31 @@ class SpectrumFit:
         """The estimates as text, by title."""
         return {QUANTITIES[name]: f"{estimate:.2f}" for name, estimate in self.estimates.items()}
 
-    def line_table(self) -> pd.DataFrame:
+    def line_rows(self) -> list[dict[str, str | None]]:
         """The lines on the spectrum, as text for people."""
-        rows = {}
+        rows = []
         for fit in self.lines:
-            profile, light = fit.profile, fit.luminosities.get(fit.line.continuum)
-            if fit.reason != OFF_SPECTRUM:
-                rows[fit.line.title] = {
-                    "FWHM (km/s)": profile
-                    and fit.log_mass
-                    and f"{Estimate(profile.fwhm, profile.fwhm_error):.0f}",
-                    "log λL_λ (erg/s)": light and f"{light:.2f} at {fit.line.continuum} Å",
-                    "log M (M☉)": fit.log_mass and f"{fit.log_mass:.2f}",
-                    "S/N": fit.signal_to_noise and f"{fit.signal_to_noise:.0f}",
-                    "Note": fit.reason
-                    or ("used" if any(fit is used for used in self.mass_lines) else "not used"),
+            if fit.reason == OFF_SPECTRUM:
+                continue
+            fwhm, light, quality = fit.fwhm, fit.luminosities.get(fit.line.continuum), fit.signal_to_noise
+            is_used = any(fit is used for used in self.mass_lines)
+            rows.append(
+                {
+                    "Line": fit.line.title,
+                    "FWHM (km/s)": f"{fwhm:.0f}" if fwhm else None,
+                    "log λL_λ (erg/s)": f"{light:.2f} at {fit.line.continuum} Å" if light else None,
+                    "log M (M☉)": f"{fit.log_mass:.2f}" if fit.log_mass else None,
+                    "S/N": None if quality is None else f"{quality:.0f}",
+                    "Note": fit.reason or ("used" if is_used else "not used"),
                 }
+            )
+        return rows
+
+    def line_table(self) -> "pd.DataFrame":
+        """`line_rows`, indexed by line."""
+        import pandas as pd
+
+        rows = {row.pop("Line"): row for row in self.line_rows()}
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("Line")
 
 

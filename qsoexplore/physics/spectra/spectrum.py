@@ -39,13 +39,13 @@ class Spectrum:
         fewest, most = PIXEL_LIMITS
         if not fewest <= valid.sum() <= most:
             raise UserError(
-                f"The spectrum has {valid.sum():,} pixels with a wavelength, a flux and a positive error; "
-                f"give one with {fewest} to {most:,}."
+                f"{name or 'The spectrum'} has {valid.sum():,} pixels with a wavelength, a flux and a "
+                f"positive error; give one with {fewest} to {most:,}."
             )
         order = np.flatnonzero(valid)[np.argsort(wave[valid])]
         wave, flux, error = wave[order], flux[order], error[order]
         if wave[-1] < 1.02 * wave[0]:
-            raise UserError("The spectrum spans under 2% in wavelength; check its wavelength column.")
+            raise UserError(f"{name or 'The spectrum'} spans under 2% in wavelength; check that column.")
         if np.median(np.diff(np.log(wave))) < SDSS_PIXEL / 2:
             pixel = np.unique(np.log(wave) // SDSS_PIXEL, return_inverse=True)[1]
             weight = np.bincount(pixel, error**-2)
