@@ -76,7 +76,7 @@ def describe(state: State) -> str:
     if (margin := state.margin) is not None:
         verdict = QSO if margin > 0 else STAR
         kind = "wrong" if label in (QSO, STAR) and label != verdict else ""
-        judge = state.classifier.title if state.classifier and label else "Plane"
+        judge = "Classifier" if state.classifier and label else "Plane"
         parts.append(_chip(f"{judge}: {CLASS_NAMES[verdict].lower()}", kind))
     elif state.upload is not None:
         parts.append(_chip(state.upload_verdict or "No verdict from this survey's plane", ""))

@@ -10,6 +10,8 @@ from qsoexplore.dashboard import STATIC
 
 PAGE = 60
 
+Format = str | Mapping[str, str]  # a spec such as ".1%", or the name to show for each value
+
 
 class Table(anywidget.AnyWidget):
     """Cells are always shown as text. `on_click` gets the row's index value as text.
@@ -26,13 +28,13 @@ class Table(anywidget.AnyWidget):
         super().__init__(name=name, _dom_classes=("qx-table",))
         self.rows = pd.DataFrame()
         self._on_click, self._empty = on_click, empty
-        self._formats: Mapping[str, str] = {}
+        self._formats: Mapping[str, Format] = {}
         self._sort: tuple[int, bool] | None = None
         self._shown = PAGE
         self.on_msg(self._receive)
 
-    def show(self, table: pd.DataFrame, formats: Mapping[str, str] | None = None) -> None:
-        """Show `table`, with its index first if that is named. `formats` maps columns to specs like ".1%"."""
+    def show(self, table: pd.DataFrame, formats: Mapping[str, Format] | None = None) -> None:
+        """Show `table`, with its index first if that is named. `formats` is by column."""
         if list(table.columns) != list(self.rows.columns):
             self._sort = None
         self.rows, self._formats, self._shown = table, formats or {}, PAGE
@@ -84,9 +86,11 @@ def _with_index(table: pd.DataFrame) -> pd.DataFrame:
     return table.reset_index(allow_duplicates=True) if any(table.index.names) else table
 
 
-def _cell(value: object, spec: str) -> str:
+def _cell(value: object, spec: Format) -> str:
     if pd.isna(value):
         return "–"
+    if not isinstance(spec, str):
+        return spec.get(str(value), str(value))
     if isinstance(value, str):
         return value
     return format(value, spec or (".3g" if isinstance(value, float) else "")).replace("-", "−")

@@ -17,7 +17,7 @@ from qsoexplore.selection.hyperplane import INF3CR, Hyperplane
 MOST_POINTS = 20_000  # beyond this, a browser redraws too slowly to follow a slider
 SURFACE_SHARE = 0.68
 _VIEW = {
-    "camera": {"eye": {"x": 1.9, "y": 0.8, "z": 0.4}, "center": {"x": 0, "y": -0.04, "z": -0.08}},
+    "camera": {"eye": {"x": 1.98, "y": 0.83, "z": 0.4}, "center": {"x": 0, "y": -0.04, "z": -0.12}},
     "aspectmode": "manual",
     "aspectratio": {"x": 0.85, "y": 1.05, "z": 1.15},
 }  # nearly along Stripe 82's best plane, which then hides little
@@ -88,10 +88,10 @@ class Cloud:
         if surfaces:
             data += filter(None, self._surfaces)
         if plane and plane.parameters == INF3CR and len(corners := plane.section(*box)):
-            data.append(_polygon(corners))
+            data += _polygon(corners)
         scene = {
-            f"{xyz}axis": axis(style.label(name, unit=True), range=limits.tolist(), nticks=7)
-            for xyz, name, limits in zip("xyz", INF3CR, box.T, strict=True)
+            f"{xyz}axis": axis(style.label(name, unit=True), range=limits.tolist(), nticks=ticks)
+            for xyz, name, limits, ticks in zip("xyz", INF3CR, box.T, (4, 7, 7), strict=True)
         }
         return style.figure(
             data,
@@ -107,13 +107,9 @@ class Cloud:
 
     def _colours(self, colouring: str | pd.Series, selection: Selection | None) -> tuple[dict[str, Any], Key]:
         if not isinstance(colouring, str):
-            bar = {
-                "title": {"text": style.escape(colouring.name), "side": "right"},
-                "thickness": 10,
-                "len": 0.6,
-            }
+            bar = style.colour_bar(style.escape(colouring.name), len=0.6)
             values = colouring.reindex(self.ids).to_numpy(np.float32, na_value=np.nan)
-            return {"color": values, "colorscale": "Viridis", "colorbar": bar | {"outlinewidth": 0}}, {}
+            return {"color": values, "colorscale": "Viridis", "colorbar": bar}, {}
         if colouring == "group":
             key = dict(zip(self.groups.cat.categories, style.SERIES, strict=False)) | {"No group": style.GREY}
             codes = self.groups.cat.codes.to_numpy() % len(key)
@@ -156,17 +152,18 @@ def margins(selection: Selection, current: float | None = None) -> go.Figure:
     edges = width * np.arange(np.floor(low / width) - 1, np.ceil(high / width) + 2)  # zero is an edge
     bins = ((known - edges[0]) / width).clip(0, len(edges) - 2).astype(int)  # the end bins take the tails
     others = ~(population.quasar | population.star)
-    data = []
-    for name, members, colour in [
-        ("Other", others, style.GREY),
-        ("Stars", population.star, style.ORANGE),
-        ("Quasars", population.quasar, style.BLUE),
+    data, key = [], []
+    for name, members, colour, place in [
+        ("Other", others, style.GREY, 0.5),
+        ("Stars", population.star, style.ORANGE, 0),
+        ("Quasars", population.quasar, style.BLUE, 1),
     ]:
         counts = np.bincount(bins, members[judged], len(edges) - 1)
         if counts.any():
             outline = {"line": {"color": colour, "width": 1.3, "shape": "hv"}, "mode": "lines", "name": name}
             fill = {"fill": "tozeroy", "fillcolor": style.translucent(colour, 0.2), "hoverinfo": "skip"}
             data.append({"x": edges, "y": np.r_[counts, 0].clip(0.1), **outline, **fill})
+            key.append(_heading(name, colour, place))
     rule = {"type": "line", "y0": 0, "y1": 1, "yref": "paper"}
     shapes = [{**rule, "x0": 0, "x1": 0, "line": {"color": style.INK, "width": 1.5}}]
     if current is not None:
@@ -175,11 +172,21 @@ def margins(selection: Selection, current: float | None = None) -> go.Figure:
     tallest = max((trace["y"].max() for trace in data), default=1)
     return style.figure(
         data,
-        xaxis=axis(f"Margin: {selection.unit}"),
-        yaxis=axis("Objects", type="log", range=[-0.2, np.log10(tallest) + 0.2], dtick=1),
+        xaxis=axis(selection.unit.replace("distance", "Distance")),
+        yaxis=axis(
+            "Objects", type="log", range=[-0.2, np.log10(tallest) + 0.2], dtick=1, exponentformat="none"
+        ),
         shapes=shapes,
-        legend={"traceorder": "reversed"},
+        annotations=key,
+        showlegend=False,
+        margin={"t": 22},
     )
+
+
+def _heading(text: str, colour: str, place: float) -> dict[str, Any]:
+    """A word above the plot, in place of a legend that would take most of a small card."""
+    where = {"x": place, "y": 1, "xref": "paper", "yref": "paper", "yanchor": "bottom"}
+    return {"text": text, "font": {"color": colour, "size": style.SMALL, "weight": 600}, **where}
 
 
 def _markers(xyz: Any, marker: dict[str, Any], **more: Any) -> Trace:
@@ -226,9 +233,10 @@ def _surface(fits: pd.DataFrame, colour: str) -> Trace | None:
     }
 
 
-def _polygon(corners: Array) -> Trace:
+def _polygon(corners: Array) -> list[Trace]:
+    """The plane and its outline, which is all that shows when it is seen edge-on."""
     fan = np.arange(1, len(corners) - 1)
-    return {
+    sheet = {
         "type": "mesh3d",
         "name": "Plane",
         **dict(zip("xyz", corners.T, strict=True)),
@@ -238,6 +246,8 @@ def _polygon(corners: Array) -> Trace:
         "lighting": {"ambient": 1, "diffuse": 0, "specular": 0},
         "hoverinfo": "skip",
     }
+    outline = {"mode": "lines", "line": {"color": style.MODEL, "width": 3}, "showlegend": False}
+    return [_markers(np.r_[corners, corners[:1]].T, {}, **outline), sheet]
 
 
 def _arrow(start: Array, end: Array, spans: Array) -> list[Trace]:

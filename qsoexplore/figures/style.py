@@ -113,6 +113,21 @@ def label(parameter: str, unit: bool = False) -> str:
     return f"{symbol} ({UNITS[parameter]})" if unit and UNITS[parameter] else symbol
 
 
+def term(name: str) -> str:
+    """The name of one of a plane's terms, as HTML."""
+    return name if name == "offset" else label(name)
+
+
+def colour_bar(title: str, **settings: Any) -> dict[str, Any]:
+    return {
+        "title": {"text": title, "side": "right", "font": {"size": BODY, "color": MUTED}},
+        "tickfont": {"size": SMALL, "color": MUTED},
+        "thickness": 10,
+        "outlinewidth": 0,
+        **settings,
+    }
+
+
 def line(
     x: ArrayLike, y: ArrayLike, colour: str, *, width: float = 2, dash: str = "solid", **more: Any
 ) -> Trace:

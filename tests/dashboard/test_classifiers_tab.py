@@ -63,3 +63,13 @@ def test_a_survey_of_one_class_gets_a_message_on_every_page():
         state.jobs.wait()
         assert "12 QSO and 0 STAR" in tab.pages[name].panels[0].plot.note
     assert state.notice is None
+
+
+def test_the_candidates_follow_the_cut_and_the_survey(fitted):
+    state, _, page = opened(fitted, "Candidates")
+    page.cut.value = -3
+    assert page.cut.value == 0
+    assert {cells[1] for cells in page.table.content["cells"]} >= {"Quasar", "Star"}
+    assert page.listed.title.text.startswith(f"{len(page.table.rows)} candidates")
+    state.update(tab="fit", survey=small_survey("other"))
+    assert (page.listed.title.text, state.notice) == ("Candidates", None)

@@ -60,13 +60,13 @@ def driver_bars(
         "orientation": "h",
         "x": pushes.to_numpy(),
         "y": [style.escape(meanings.get(name, name)) for name in pushes.index],
-        "hovertext": [f"{style.escape(name)} = {values[name]:.3g}" for name in pushes.index],
+        "hovertext": [f"Value {values[name]:.3g}" for name in pushes.index],
         "marker": {"color": [style.CLASS_COLOURS[QSO if push > 0 else STAR] for push in pushes]},
-        "hovertemplate": "%{hovertext}: %{x:+.2f}<extra></extra>",
+        "hovertemplate": "%{hovertext}, push %{x:+.2f}<extra></extra>",
     }
     return style.figure(
         [bars],
-        xaxis=style.axis("← star      push on the ln odds      quasar →"),
+        xaxis=style.axis("Push (ln odds)"),
         yaxis=style.axis(autorange="reversed", dtick=1),
         shapes=[rule(x=0)],
     )

@@ -94,16 +94,7 @@ def success_map(fits: pd.DataFrame, objects: pd.DataFrame) -> go.Figure:
         traces.append(
             object_points(rows["log_omega_c"], rows["log_p_c"], style.CLASS_NAMES[label], marker, **more)
         )
-    bar = {
-        "title": {
-            "text": "Success rate",
-            "side": "right",
-            "font": {"size": style.BODY, "color": style.MUTED},
-        },
-        "thickness": 9,
-        "tickformat": ".0%",
-        "outlinewidth": 0,
-    }
+    bar = style.colour_bar("Success rate", tickformat=".0%")
     return style.figure(
         traces,
         xaxis=_axis("log_omega_c"),

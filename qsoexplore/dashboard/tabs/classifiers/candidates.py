@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from qsoexplore.analysis.candidates import candidates, check_cut
+from qsoexplore.analysis.candidates import candidates
 from qsoexplore.analysis.evaluation import Trained, Verdict, probability
 from qsoexplore.analysis.population import Scores
 from qsoexplore.dashboard import kit
@@ -16,6 +16,7 @@ from qsoexplore.dashboard.state import State
 from qsoexplore.dashboard.tabs.classifiers.page import Page, Panel
 from qsoexplore.errors import UserError
 from qsoexplore.figures.selection import scores as figures
+from qsoexplore.figures.style import CLASS_NAMES
 from qsoexplore.selection import classifiers
 from qsoexplore.selection.labels import is_quasar
 from qsoexplore.selection.rates import RATIO_RANGE, Rates
@@ -32,13 +33,13 @@ class CandidatesPage(Page):
         self.cut = kit.Dial("selection-cut", "Least probability", 0, 1)
         self.cut.value = 0.5
         for dial in (ratio, self.cut):
-            dial.layout.width = "22em"
+            dial.layout.width = "21em"
         self.stats = kit.Stats()
         self.table = kit.Table("candidates", state.select, "No object passes this cut.")
         self.verdict_job, self.reasons = state.job("Explaining"), kit.Plot("classifier-reasons")
         self.why = kit.Card(
             "Why",
-            "Each feature's push on this object's score, away from the typical quasar and star.",
+            "Each feature pushes this object's score towards a quasar (blue) or a star (orange).",
             self.reasons,
         )
         self.scores = Panel(
@@ -82,7 +83,7 @@ class CandidatesPage(Page):
         self.arrange(controls, ["a b", "c d"], "3fr 2fr", **cards)
         kit.on_change(state, self.cut, self._move_cut)
         state.watch(self._redraw, "ratio", tab="classifiers")
-        state.watch(self._explain, "curve", tab="classifiers")
+        state.watch(self._explain, "curve", "trust_plane", tab="classifiers")
 
     def study(self) -> Callable[[Run], Callable[[], Trained]]:
         train = partial(Trained, self.state.survey, self.classifier.value, self.state.band)
@@ -95,6 +96,7 @@ class CandidatesPage(Page):
     def forget(self) -> None:
         super().forget()
         self.stats.show({})
+        self.listed.title.text = "Candidates"
         self._explain()
 
     @property
@@ -104,7 +106,7 @@ class CandidatesPage(Page):
         return self.scores.result
 
     def _move_cut(self, cut: float) -> None:
-        check_cut(cut)
+        kit.put(self.cut, value=min(max(cut, 0.0), 1.0))  # its box takes any number
         self._redraw()
 
     def _redraw(self) -> None:
@@ -140,7 +142,8 @@ class CandidatesPage(Page):
         self.listed.title.text = f"{len(rows):,} candidates, {unlabelled:,} of them unlabelled"
         rows = rows.set_axis(["Label", "RA (°)", "Dec (°)"], axis="columns").assign(Probability=chosen)
         rows = rows if "ra" in trained.survey.objects else rows.drop(columns=["RA (°)", "Dec (°)"])
-        self.table.show(rows.rename_axis("Object"), {"RA (°)": ".5f", "Dec (°)": ".5f", "Probability": ".4f"})
+        numbers = {"RA (°)": ".5f", "Dec (°)": ".5f", "Probability": ".4f"}
+        self.table.show(rows.rename_axis("Object"), {"Label": CLASS_NAMES, **numbers})
 
     def _candidates(self) -> pd.DataFrame:
         return candidates(self.trained, self.state.ratio, min_probability=self.cut.value)

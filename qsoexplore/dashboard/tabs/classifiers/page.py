@@ -10,7 +10,7 @@ from qsoexplore.dashboard.jobs import Run
 from qsoexplore.dashboard.state import State
 from qsoexplore.errors import UserError
 
-TWO_ROWS = "minmax(17em, 1fr) minmax(17em, 1fr)"
+TWO_ROWS = "minmax(16em, 1fr) minmax(16em, 1fr)"
 SAMPLE_SIZES = {200: "200 a class", 1000: "1,000 a class", 0: "All"}
 
 

@@ -29,8 +29,8 @@ _SETS = {
 }
 _PLANE_COLUMNS = {
     "alpha": "α",
-    "log_omega_low": "log ω_L",
-    "log_omega_high": "log ω_H",
+    "log_omega_low": "log ωʟ",
+    "log_omega_high": "log ωʜ",
     "log_zeta": "log ζ",
     "offset": "Offset",
     "qso_recall": "Quasar recall",
@@ -81,6 +81,7 @@ class TrialsPage(_TakataPage):
         self.rate = kit.menu("", {"accuracy": RATE_NAMES["accuracy"]} | RATE_NAMES)
         self.method = kit.menu("", {name: set_title(name) for name in _SETS[self.sets.value]})
         self.ratios = w.Text("0.1 0.5 1 1.5 2 3 5", description="Ratios", continuous_update=False)
+        self.ratios.layout.width = "17em"
         self.table = kit.Table("takata-planes")
         boxes = Panel(
             "takata-rates",
@@ -165,7 +166,7 @@ class ModelsPage(_TakataPage):
         types = Panel(
             "takata-types",
             "Types of quasar variability",
-            "A DRW lies on the dotted line; ω_L is unconstrained unless the baseline is ten times 1/ω_L.",
+            "A DRW lies on the dotted line; ωʟ is unconstrained unless the baseline is ten times 1/ωʟ.",
             TakataStudy.quasar_types,
             figures.type_plane,
         )

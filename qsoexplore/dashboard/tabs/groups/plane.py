@@ -17,7 +17,7 @@ class PlaneCard(kit.Card):
         )
         self.dials = {}
         for name in dict.fromkeys([*SPACES["four"], *SPACES["three"], "offset"]):
-            dial = kit.Dial(name, "offset" if name == "offset" else f"× {style.label(name)}", -1, 1)
+            dial = kit.Dial(name, "× " * (name != "offset") + style.term(name), -1, 1)
             self.dials[name] = kit.on_change(state, dial, partial(self._move, name))
         self.reset = kit.button(
             state, "Reset", lambda: state.update(moved_plane=None), "Back to the best plane"

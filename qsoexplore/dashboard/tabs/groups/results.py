@@ -10,6 +10,7 @@ from qsoexplore.dashboard import kit
 from qsoexplore.dashboard.state import SPACES, State
 from qsoexplore.errors import UserError
 from qsoexplore.figures.cloud import margins
+from qsoexplore.figures.style import CLASS_NAMES
 from qsoexplore.selection.hyperplane import out_of_fold_rates
 from qsoexplore.selection.rates import Rates
 
@@ -88,7 +89,7 @@ def mistakes_card(state: State) -> kit.Card:
             wrong = wrong[np.argsort(-np.abs(margin[wrong]))]
             labels = selection.population.labels.iloc[wrong]
             rows = labels.to_frame("Label").assign(Margin=margin[wrong])
-        table.show(rows.rename_axis("Object"), {"Margin": "+.2f"})
+        table.show(rows.rename_axis("Object"), {"Label": CLASS_NAMES, "Margin": "+.2f"})
         card.title.text = f"Misclassified: {len(rows):,}" if selection else "Misclassified"
         kit.show(table, selection)
 
