@@ -1,6 +1,5 @@
 """Structure functions, their biases, and the population's relations."""
 
-import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -8,10 +7,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from qsoexplore.analysis.physics import StructureFunctions
-from qsoexplore.figures import style
+from qsoexplore.figures import style, variables
 from qsoexplore.figures.panels import side_by_side
 from qsoexplore.physics.regression import Regression
-from qsoexplore.physics.sample import LABELS, label, short_label
 
 _AGAINST = {
     "baseline": "Rest-frame baseline (days)",
@@ -21,12 +19,6 @@ _AGAINST = {
 _MOST_SVG_POINTS = 3000
 
 
-def _title(name: str, unit: bool = True) -> str:
-    if name not in LABELS:
-        return style.escape(name)
-    return re.sub(r"_(\w+)", r"<sub>\1</sub>", label(name) if unit else short_label(name))
-
-
 def structure_function(found: StructureFunctions) -> go.Figure:
     """The power law over the binned structure function, beside the OU models'."""
     low, median, high = found.power_law.structure_function(found.lags)
@@ -34,7 +26,7 @@ def structure_function(found: StructureFunctions) -> go.Figure:
     if found.estimator == "process":  # the pairwise fit's limits would mislead
         traces.insert(0, style.band(found.lags, low, high, showlegend=False))
     for (name, values), colour in zip(
-        found.models.items(), (style.GREEN, style.ORANGE, style.PINK), strict=False
+        found.models.items(), (style.GREEN, style.PINK, style.SKY), strict=False
     ):
         traces.append(style.line(found.lags, values, colour, width=1.5, dash="dash", name=name))
     bins = found.bins
@@ -68,7 +60,7 @@ def bias(table: pd.DataFrame, against: str) -> go.Figure:
     panels = []
     for name, title in (("amplitude", "A (mag)"), ("gamma", "γ")):
         traces = []
-        for (process, rows), colour in zip(table.groupby("process"), style.SERIES, strict=False):
+        for (process, rows), colour in zip(table.groupby("process"), (style.PINK, style.GREEN), strict=False):
             x = rows["value"].to_numpy()
             truth = (
                 rows["true_amplitude"] if name == "amplitude" else np.full(len(x), 0.5 * (process == "DRW"))
@@ -89,7 +81,7 @@ def partial_residuals(fit: Regression, selected: str | None = None) -> go.Figure
     many = len(ids) > _MOST_SVG_POINTS
     cloud = {
         "type": "scattergl" if many else "scatter",
-        "marker": {"color": style.translucent(style.BLUE, 0.25 if many else 0.5), "size": 4 if many else 5},
+        "marker": {"color": style.BLUE, "opacity": 0.25 if many else 0.5, "size": 4 if many else 5},
         "customdata": ids.to_numpy(str),
         "text": style.escape_all(ids),
         "hovertemplate": "%{text}<extra></extra>",
@@ -106,15 +98,14 @@ def partial_residuals(fit: Regression, selected: str | None = None) -> go.Figure
             style.line(grid, median, style.MODEL, **above),
             style.points(x[ids == selected], y[ids == selected], marker=ring, **above),
         ]
-        response = _title(fit.response) + (", others removed" if len(fit.predictors) > 1 else "")
-        y_axis = style.axis("", matches="y") if n else style.axis(response)
-        panels.append((traces, style.axis(_title(name)), y_axis))
+        y_axis = style.axis("", matches="y") if n else style.axis(variables.title(fit.response))
+        panels.append((traces, style.axis(variables.title(name)), y_axis))
     traces, layout = side_by_side(panels)
     return style.figure(traces, **layout)
 
 
 def spearman_matrix(rho: pd.DataFrame, p_values: pd.DataFrame) -> go.Figure:
-    names = [_title(name, unit=False) for name in rho.columns]
+    names = [variables.title(name, unit=False) for name in rho.columns]
     lower = rho.where(np.tri(len(rho), k=-1, dtype=bool)).iloc[1:, :-1]
     cells = {
         "type": "heatmap",
@@ -151,11 +142,11 @@ def amplitude_grid(means: pd.DataFrame, counts: pd.DataFrame) -> go.Figure:
         "colorscale": [[0, style.GRID], [1, style.VIOLET]],
         "xgap": 1,
         "ygap": 1,
-        "colorbar": {"title": {"text": "Mean A (mag)", "side": "right"}, "thickness": 10, "outlinewidth": 0},
+        "colorbar": style.colour_bar("Mean A (mag)"),
     }
     return style.figure(
         [cells],
-        xaxis=style.axis(_title("log_eddington_ratio"), showgrid=False),
+        xaxis=style.axis(variables.title("log_eddington_ratio"), showgrid=False),
         yaxis=style.axis("Redshift", showgrid=False),
     )
 
@@ -169,6 +160,6 @@ def distributions(samples: Mapping[str, pd.Series], variable: str) -> go.Figure:
         traces[-1]["line"]["shape"] = "hv"
     return style.figure(
         traces,
-        xaxis=style.axis(_title(variable)),
+        xaxis=style.axis(variables.title(variable)),
         yaxis=style.axis("Share of objects below", tickformat=".0%"),
     )

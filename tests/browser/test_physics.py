@@ -38,7 +38,7 @@ def test_an_uploaded_spectrum_gives_a_mass(app, real_data):
         chooser.value.set_files(real_data / "spectra" / name)
 
     upload("spec-7866-57002-0608.fits")
-    expect(tab).to_contain_text("fetch templates")
+    expect(tab).to_contain_text("needs the Fe II and host templates")
     app.button("Fetch the templates").click()
     expect(app.table("lines")).to_have_count(3)
     assert {"Broad line", "Fe II", "Narrow lines"} <= {trace["name"] for trace in app.traces("line-fits")}

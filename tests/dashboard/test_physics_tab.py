@@ -19,7 +19,10 @@ def test_the_demo_shows_its_simulated_slope_and_follows_the_controls():
     view = tab.views["regression"]
     slope = view.fit.summary().loc["log_eddington_ratio"]
     assert slope["median"] == pytest.approx(-0.19, abs=3 * slope["error"])
+    assert "log Eddington ratio" in view.table.rows.index
+    assert not any("_" in tick.description for tick in view.predictors.values())
     view.assumed["log_m8"].value = 0.22
+    assert view.table.rows.empty  # until the new fit arrives
     state.jobs.wait()
     assert view.fit.summary().loc["log_eddington_ratio", "median"] < 1.2 * slope["median"]
     for name in view.fit.predictors:

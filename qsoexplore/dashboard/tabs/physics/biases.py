@@ -31,7 +31,7 @@ class Biases(w.Box):
         grid = kit.grid(
             ["baseline amplitude", "redshift structure"],
             "minmax(0, 1fr) minmax(0, 1fr)",
-            "minmax(18em, 1fr) minmax(20em, 1fr)",
+            "minmax(16em, 1fr) minmax(18em, 1.15fr)",
             **cards,
             structure=StructureCard(state, choices, "biases"),
         )

@@ -12,8 +12,9 @@ from qsoexplore.dashboard.jobs import Run
 from qsoexplore.dashboard.state import State, compile_if_needed
 from qsoexplore.dashboard.watched import Watched
 from qsoexplore.errors import UserError
+from qsoexplore.figures import variables
 from qsoexplore.lightcurve import LightCurve
-from qsoexplore.physics.sample import SUBSAMPLES, Sample, label
+from qsoexplore.physics.sample import SUBSAMPLES, Sample
 
 FIRST_LOOK = 300  # objects measured without being asked
 MAX_REDSHIFT = 7.0
@@ -80,7 +81,9 @@ class Choices(Watched):
 
     def offer_variables(self, menu: w.Dropdown, default: str) -> None:
         if self.everyone is not None:
-            _offer(menu, {name: label(name) for name in [*self.everyone.variables, default]}, default)
+            _offer(
+                menu, {name: variables.words(name) for name in [*self.everyone.variables, default]}, default
+            )
 
     def offer_subsamples(self, menu: w.Dropdown, default: str) -> None:
         names = SUBSAMPLES if self.everyone is None else self.everyone.members
@@ -121,7 +124,7 @@ class SampleBar(w.Box):
             kit.bind(choices, getattr(self, name), name)  # type: ignore[arg-type]
         self.count = kit.Text(kind="muted")
         self.more = kit.button(state, "Measure all", lambda: choices.load(complete=True), kind="primary")
-        self.export = kit.Export(state, "Export", lambda: choices.sample().table(), "physics-sample.csv")
+        self.export = kit.Export(state, "CSV", lambda: choices.sample().table(), "physics-sample.csv")
         controls = [self.estimator, self.subsample, self.redshifts, kit.spacer(), self.count, self.more]
         self.progress = kit.row(kit.JobBar(choices.loading))
         super().__init__([views, *controls, self.export, self.progress])
@@ -146,5 +149,5 @@ class SampleBar(w.Box):
         kit.show(self.estimator, choices.tab != "spectrum")
         self.count.text = ""
         if choices.everyone is not None:
-            kind = "simulated" if choices.state.survey.info.simulated else "objects"
-            self.count.text = f"{len(choices.sample()):,} {kind}"
+            simulated = "simulated " * choices.state.survey.info.simulated
+            self.count.text = f"{len(choices.sample()):,} {simulated}objects"

@@ -7,11 +7,15 @@ from qsoexplore.dashboard import kit
 from qsoexplore.dashboard.state import State
 from qsoexplore.dashboard.tabs.physics.choices import Choices
 from qsoexplore.figures import physics as figures
+from qsoexplore.figures import variables
+from qsoexplore.physics.bias import MAX_DRW_GAMMA
 from qsoexplore.physics.statistics import Comparison, compare
 from qsoexplore.surveys.readers.files import parse_table
 from qsoexplore.surveys.readers.limits import MAX_UPLOAD_BYTES
 
 PAIRS = (("radio_loud", "radio_quiet"), ("bal", "not_bal"), ("steep", "not_steep"))
+_TEST = "p-value", "Statistic"
+_SHARES = f"have γ above {MAX_DRW_GAMMA}", "of simulated DRWs do"
 
 
 class Compare(w.Box):
@@ -23,7 +27,8 @@ class Compare(w.Box):
         for menu in (self.variable, self.first, self.second):
             kit.on_change(state, menu, lambda _: self._compare())
         self.upload = w.FileUpload(
-            description="Add columns", tooltip="A table with object_id and your columns"
+            description="Add columns",
+            tooltip="A table of object_id with bal (0 or 1), radio_flux (mJy at 1.4 GHz) or your own columns",
         )
         kit.on_change(state, kit.classed(self.upload, "add-columns"), self._add_columns)
         self.plot, self.slopes = kit.Plot("distributions"), kit.Plot("slopes")
@@ -34,8 +39,7 @@ class Compare(w.Box):
             "minmax(24em, 1fr)",
             test=kit.Card(
                 "Anderson-Darling test",
-                "A small p-value means that the two differ; add bal (0 or 1), radio_flux (mJy at 1.4 GHz) "
-                "or any yes/no column by object_id.",
+                "A small p-value means that the two sub-samples differ.",
                 kit.row(self.variable, self.first, self.second),
                 self.test,
                 self.plot,
@@ -73,6 +77,7 @@ class Compare(w.Box):
             choices.sample(),
             choices.estimator,
         )
+        self.shares.show(dict.fromkeys(_SHARES, "…"))
         self.slopes.wait()
         self.share_job.start(
             lambda run: physics.slopes_against_drw(survey, sample, band, estimator=estimator, progress=run),
@@ -85,21 +90,21 @@ class Compare(w.Box):
         # The default sample holds only variable objects, so it cannot be the frame for this pair.
         widen = self.choices.subsample == "paper" and "non_variable" in (first, second)
         sample = self.choices.sample("well_sampled" if widen else None)
+        self.test.show(dict.fromkeys(_TEST, "…"))
         self.plot.wait()
         self.job.start(lambda _run: compare(sample, variable, first, second), self._show_test, self._no_test)
 
     def _show_test(self, found: Comparison) -> None:
         p_value = "≤ 0.001" if found.p_value <= 0.001 else f"{found.p_value:.2g}"
-        self.test.show({"p-value": p_value, "Statistic": f"{found.statistic:.2f}".replace("-", "−")})
+        self.test.show(dict(zip(_TEST, (p_value, f"{found.statistic:.2f}".replace("-", "−")), strict=True)))
         self.plot.show(figures.distributions(found.values, found.variable), view=id(found))
 
     def _no_test(self, why: str) -> None:
         self.test.show({})
-        self.plot.message(why)
+        self.plot.message(variables.spelled_out(why))
 
     def _show_shares(self, found: physics.Slopes) -> None:
-        measured, simulated = found.shares
-        self.shares.show({"have γ above 0.75": f"{measured:.1%}", "of simulated DRWs do": f"{simulated:.1%}"})
+        self.shares.show({name: f"{share:.1%}" for name, share in zip(_SHARES, found.shares, strict=True)})
         self.slopes.show(figures.distributions(found._asdict(), "sf_gamma"))
 
     def _no_shares(self, why: str) -> None:

@@ -1,6 +1,7 @@
 """The Spearman matrix, the amplitude grid and the principal components of the sample."""
 
 from collections.abc import Callable
+from functools import partial
 
 import ipywidgets as w
 import pandas as pd
@@ -10,8 +11,9 @@ from qsoexplore.dashboard.state import State
 from qsoexplore.dashboard.tabs.physics.choices import Choices
 from qsoexplore.errors import UserError
 from qsoexplore.figures import physics as figures
+from qsoexplore.figures import variables
 from qsoexplore.physics import statistics
-from qsoexplore.physics.sample import PHYSICAL, VARIABILITY, short_label
+from qsoexplore.physics.sample import PHYSICAL, VARIABILITY
 
 SHOWN_COMPONENTS = 5
 
@@ -21,11 +23,13 @@ class Correlations(w.Box):
         self.choices = choices
         self.matrix, self.grid = kit.Plot("spearman"), kit.Plot("amplitude-grid")
         self.weights, self.ranks = kit.Table("pca-weights"), kit.Table("pca-correlations")
+        for table in (self.weights, self.ranks):
+            kit.classed(table, "whole")
         self.note = kit.Text(kind="muted")
         grid = kit.grid(
             ["matrix grid", "weights ranks"],
             "minmax(0, 1fr) minmax(0, 1fr)",
-            "minmax(19em, 1fr) 22.5em",
+            "minmax(17em, 1fr) min-content",
             matrix=kit.Card(
                 "Rank correlations", "Spearman's ρ for each pair; hover for its p-value.", self.matrix
             ),
@@ -81,8 +85,8 @@ class Correlations(w.Box):
             (self.weights, pd.concat([totals, found.vectors])),
             (self.ranks, found.correlations),
         ):
-            rows = rows.iloc[:, :SHOWN_COMPONENTS].rename(index=short_label).rename_axis("Variable")
-            table.show(rows, dict.fromkeys(rows, ".2f"))
+            rows = rows.iloc[:, :SHOWN_COMPONENTS].rename(index=partial(variables.words, unit=False))
+            table.show(rows.rename_axis("Variable"), dict.fromkeys(rows, ".2f"))
         self.note.text = f"{found.objects:,} objects have every variable."
 
     def _no_components(self, why: str) -> None:

@@ -10,11 +10,13 @@ from qsoexplore.dashboard.state import State
 from qsoexplore.dashboard.tabs.physics.choices import Choices
 from qsoexplore.errors import UserError
 from qsoexplore.figures import spectra as figures
+from qsoexplore.figures.variables import spelled_out
 from qsoexplore.physics.spectra.results import SpectrumFit
 from qsoexplore.surveys import datasets
 from qsoexplore.surveys.spectra import parse_spectrum
 
 INVITATION = "Upload an SDSS spec-*.fits, or a table of wavelength (Å), flux and error."
+NO_TEMPLATES = "The fit needs the Fe II and host templates; press “Fetch the templates”."
 
 
 class SpectrumView(w.Box):
@@ -37,13 +39,13 @@ class SpectrumView(w.Box):
         self.fetch = kit.button(state, "Fetch the templates", self._fetch, "Fe II and a K giant", "primary")
         self.keep = kit.button(state, "Attach", self._attach, "Use this mass in place of the catalogue's")
         self.overview, self.lines = kit.Plot("spectrum"), kit.Plot("line-fits")
-        self.stats, self.table = kit.Stats(), kit.Table("lines")
+        self.stats, self.table = kit.Stats(), kit.classed(kit.Table("lines"), "whole")
         self.conditions, self.verdict = kit.Text(kind="muted"), kit.Text()
         self.card = kit.Card("Spectrum", "Dereddened and in the rest frame.", self.overview)
         grid = kit.grid(
             ["overview mass", "lines lines"],
             "minmax(0, 1.1fr) minmax(0, 1fr)",
-            "minmax(19em, 1fr) minmax(15em, 1fr)",
+            "minmax(min-content, 1fr) minmax(14em, 1fr)",
             overview=self.card,
             mass=kit.Card(
                 "Black hole",
@@ -80,6 +82,8 @@ class SpectrumView(w.Box):
     def _refit(self) -> None:
         if self.file is None:
             return self._clear(INVITATION)
+        if not _have_templates():
+            return self._clear(NO_TEMPLATES)
         file, survey, virial = self.file, self.state.survey, self.virial.value
         typed = {field.description: field.value for field in self.fields.values()}
 
@@ -90,12 +94,12 @@ class SpectrumView(w.Box):
             options = {"redshift": redshift, "ebv": ebv, "virial_correction": virial}
             return match, spectra.fit_spectrum(spectrum, survey, match, **options)
 
+        self._clear("")
         self.overview.wait()
         self.lines.wait()
         self.job.start(work, lambda found: self._show(*found), self._clear)
 
     def _show(self, match: str | None, fit: SpectrumFit) -> None:
-        self._clear("")
         self.match, self.fit = match, fit
         self.card.title.text = fit.rest.name + (f" (object {match})" if match else "")
         self.overview.show(figures.overview(fit), view=id(fit))
@@ -103,9 +107,9 @@ class SpectrumView(w.Box):
             self.lines.show(figures.line_fits(fit), view=id(fit))
         else:
             self.lines.message("No line was fitted.")
-        self.stats.show({name: text.replace("-", "−") for name, text in fit.figures().items()})
+        self.stats.show({spelled_out(name): text.replace("-", "−") for name, text in fit.figures().items()})
         self.verdict.text, self.conditions.text = fit.verdict(), fit.conditions()
-        self.table.show(fit.line_table())
+        self.table.show(fit.line_table().rename(columns=spelled_out))
         self._offer_attach()
 
     def _clear(self, why: str) -> None:
@@ -116,19 +120,29 @@ class SpectrumView(w.Box):
             self.lines.message("Hα, Hβ, Mg II and C IV are fitted wherever the spectrum covers them.")
         self.stats.show({})
         self.table.show(pd.DataFrame())
-        kit.show(self.fetch, not datasets.by_name("templates").installed)
+        kit.show(self.fetch, not _have_templates())
         self._offer_attach()
 
+    @property
+    def _target(self) -> str | None:
+        """Whose spectrum it is: by position where both have one, and otherwise the chosen object's."""
+        placed = self.fit and self.fit.rest.position and "ra" in self.state.survey.objects
+        return self.match if placed else self.state.object_id
+
     def _offer_attach(self) -> None:
-        target = self.match or self.state.object_id
+        target = self._target
         self.keep.description = f"Attach to {target}"
         kit.show(self.keep, target and self.fit and not self.fit.reason)
 
     def _attach(self) -> None:
-        if self.fit and (target := self.match or self.state.object_id):
+        if self.fit and (target := self._target):
             spectra.attach(self.state.survey, {target: self.fit})
             self.state.tell(f"{target} now has the mass and luminosity of {self.fit.rest.name}.")
             self.choices.load()
+
+
+def _have_templates() -> bool:
+    return datasets.by_name("templates").installed
 
 
 def _number(name: str, text: str) -> float | None:
