@@ -128,3 +128,26 @@ def test_a_survey_without_a_plane_can_still_be_reviewed():
     assert "uploaded curve" in reviewer.session.problem
     assert reviewer.state.notice is None
     reviewer.state.jobs.wait()
+
+
+def test_a_click_never_withdraws_a_verdict_from_another_page(reviewer):
+    reviewer.press("j")
+    store, object_id = reviewer.session.store, reviewer.state.object_id
+    store.set_verdict(object_id, "QSO")  # which this page has not shown
+    reviewer.widget("Quasar").click()
+    assert store.entry(object_id).verdict == "QSO"
+    reviewer.press("k")
+    reviewer.widget("Quasar").click()  # which is now lit
+    assert store.entry(object_id).verdict is None
+    assert reviewer.session.sheet.case.links == {}  # a simulated object is not on the sky
+
+
+def test_a_curve_too_short_to_fit_does_not_offer_masking(reviewer):
+    session, curve = reviewer.session, reviewer.state.full_curve
+    plot = reviewer.widget("review-curves")
+    card = next(w for w in descendants(reviewer.tab) if plot in getattr(w, "children", ()))
+    assert "Click an epoch" in card.caption.text
+    session.edit(lambda: session.store.mask(curve, range(3, len(curve))))
+    reviewer.state.jobs.wait()
+    assert "too few" in session.problem
+    assert "Click an epoch" not in card.caption.text

@@ -48,6 +48,7 @@ class Case:
     share: float
     findings: list[Finding]
     neighbours: pd.DataFrame
+    simulated: bool
 
     @property
     def object_id(self) -> str:
@@ -59,8 +60,9 @@ class Case:
 
     @property
     def links(self) -> dict[str, str]:
+        """None for a simulated object, since something else is at its position on the sky."""
         ra, dec = pd.to_numeric(self.properties.reindex(["ra", "dec"]), "coerce").astype(float)
-        return external_links(ra, dec)
+        return {} if self.simulated else external_links(ra, dec)
 
 
 def quasar_share(posterior: Posterior, plane: Hyperplane) -> float:

@@ -93,6 +93,7 @@ class Desk:
             share=share,
             findings=list(diagnose(evidence, margins, math.nan if self.trained else share, others, driver)),
             neighbours=self._neighbours.nearest(position(evidence.posterior), excluding=curve.name),
+            simulated=self.survey.info.simulated,
         )
 
     @cached_property

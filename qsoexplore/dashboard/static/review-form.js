@@ -1,5 +1,6 @@
 // The browser's half of the Review tab's Form. Tags and notes are set as text, never as HTML.
 const PAUSE = 300; // ms without typing, after which the note is saved
+const VERDICT_KEYS = ["q", "s", "g", "u"];
 
 function render({ model, el }) {
   const list = `qx-tags-${Math.random().toString(36).slice(2)}`;
@@ -43,20 +44,32 @@ function render({ model, el }) {
     if (event.key === "Enter" && event.target.matches("input")) el.closest(".qx-app").focus();
   };
 
+  const inApp = (target) => target === document.body || el.closest(".qx-app")?.contains(target);
+  const reviewing = () => Boolean(el.closest(".qx-tab")?.offsetParent);
+
   // Focus is taken here, without a trip to the kernel, so that a fast typist's letters are not read as verdicts.
   function onKey(event) {
-    const field = { a: tag, n: note }[event.key];
     const typing = event.target.closest("input:not([type=checkbox]), textarea, select, dialog");
-    const ours = event.target === document.body || el.closest(".qx-app")?.contains(event.target);
-    if (!field || typing || !ours || !el.offsetParent || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    field.focus();
+    if (typing || !inApp(event.target) || !reviewing() || event.ctrlKey || event.metaKey || event.altKey) return;
+    const field = el.offsetParent && { a: tag, n: note }[event.key];
+    // A key that is held down would give its verdict to objects that nobody has seen.
+    if (field || (event.repeat && VERDICT_KEYS.includes(event.key))) event.preventDefault();
+    if (field) field.focus();
   }
 
-  addEventListener("keydown", onKey, true);
+  // A menu that kept the focus after a choice by mouse would read "s" as "Stars…", and not as a verdict.
+  let clicked;
+  function onChoice({ target }) {
+    if (target === clicked && inApp(target) && reviewing()) el.closest(".qx-app").focus();
+  }
+
+  const listening = new AbortController(), options = { capture: true, signal: listening.signal };
+  addEventListener("keydown", onKey, options);
+  addEventListener("pointerdown", ({ target }) => (clicked = target.closest("select")), options);
+  addEventListener("change", onChoice, options);
   model.on("change:entry", draw);
   draw();
-  return () => removeEventListener("keydown", onKey, true);
+  return () => listening.abort();
 }
 
 export default { render };

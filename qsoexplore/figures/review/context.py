@@ -121,4 +121,4 @@ def _this_object(x: float, y: float) -> style.Trace:
 
 
 def _bold(colour: str) -> dict:
-    return {"color": colour, "size": style.LARGE, "weight": 600}
+    return {"color": colour, "size": style.BODY, "weight": 600}

@@ -73,7 +73,7 @@ def all_bands(case: Case) -> go.Figure:
         traces,
         xaxis=style.axis(f"MJD (days){thinning}", range=ends.tolist(), anchor="y2", tickformat="d"),
         yaxis=style.axis(f"{band} (mag)", domain=[0.3, 1], range=_faint_to_bright(curve.mag)),
-        yaxis2=style.axis("Off (σ)", domain=[0, 0.25], range=[reach, -reach], tickvals=[-tick, 0, tick]),
+        yaxis2=style.axis("Off (σ)", domain=[0, 0.25], range=[reach, -reach], tickvals=[-tick, tick]),
     )
 
 
@@ -86,7 +86,7 @@ def periodogram(evidence: Evidence) -> go.Figure:
             style.line(best, np.array([0, top]), style.MODEL, width=1.5, dash="dot", hoverinfo="skip"),
             style.line(periods, power, style.MUTED, width=1, hovertemplate="%{x:.4g} d<extra></extra>"),
         ],
-        xaxis=style.axis("Period (days)", type="log", dtick=1, exponentformat="none"),
+        xaxis=style.axis("Period (days)", type="log", dtick=1, exponentformat="none", tickangle=0),
         yaxis=style.axis("Power (0 to 1)", range=[0, top]),
         showlegend=False,
     )
@@ -100,7 +100,7 @@ def folded(evidence: Evidence) -> go.Figure:
     twice = np.r_[phase, phase + 1], np.tile(curve.mag, 2)
     return style.figure(
         [style.points(*twice, colour=colour, hoverinfo="skip")],
-        xaxis=style.axis(f"Phase at {days:.5g} d (cycles)", range=[0, 2]),
+        xaxis=style.axis(f"Phase at {days:.5g} d", range=[0, 2], dtick=1),
         yaxis=style.axis(f"{style.escape(curve.band)} (mag)", range=_faint_to_bright(curve.mag)),
         showlegend=False,
     )

@@ -61,7 +61,7 @@ def report(desk: Desk, ids: Sequence[str], title: str = "Review", progress: Prog
         f"are by {desk.selection.title}, at a QSO/star ratio of {desk.ratio:g}. {survey.info.caveat}"
     )
     terms = desk.plane.terms() if desk.plane else {}
-    plane = ", ".join(f"{name} {value:.4g}" for name, value in terms.items()) or "none"
+    plane = ", ".join(f"{style.term(name)} {value:.4g}" for name, value in terms.items()) or "none"
     tally = ", ".join(f"{kind} ({count})" for kind, count in reasons.most_common())
     head = "<tr><th>Object<th>Diagnosis<th>Verdict<th>Tags<th>Note"
     summary = f"<p>First reasons: {tally}.</p><table>{head}{''.join(rows)}</table>" if len(ids) > 1 else ""

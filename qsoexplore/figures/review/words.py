@@ -8,7 +8,7 @@ from qsoexplore.analysis.review.case import Case
 from qsoexplore.figures import style
 
 CURVES = "Bands are shifted together; below, how far each epoch is off what the others predict."
-PLANE = "The posterior (violet) with the plane seen edge-on."
+PLANE = "The posterior (violet), and the plane edge-on."
 PERIODOGRAM = "Lomb–Scargle, with the best period dotted."
 COLOURS = "The object (large dot) among the survey's."
 
@@ -24,6 +24,11 @@ def folding(case: Case) -> str:
 
 def class_name(label: object) -> str:
     return style.CLASS_NAMES[label if isinstance(label, str) else "unlabelled"]
+
+
+def short_title(classifier: str) -> str:
+    """A classifier's title up to its colon, which is whose it is."""
+    return classifier.partition(":")[0]
 
 
 def side(margin: float) -> str:

@@ -16,6 +16,8 @@ from qsoexplore.figures.review import words
 
 _VERDICT_KEYS = {"QSO": "q", "STAR": "s", "GALAXY": "g", "UNSURE": "u"}
 _ABSENT = {"plane": "This survey has no plane yet.", "colours": "The catalogue has no colours for it."}
+_FITTED = "All bands", f"Click an epoch to mask it. {words.CURVES}"
+_UNFITTED = "Light curve", "The epochs alone, without a fit."
 
 
 def build(session: Session) -> w.Widget:
@@ -34,6 +36,7 @@ def build(session: Session) -> w.Widget:
     in_space = kit.button(
         state, "3-D", partial(state.update, tab="groups"), "See it in the 3-D view", "quiet"
     )
+    curves = kit.Card("", "", plots["curves"], tools=[mask, undo])
     folded = kit.Card("Folded", "", plots["folded"])
     neighbours = Clickable("neighbours", state.select)
 
@@ -49,6 +52,7 @@ def build(session: Session) -> w.Widget:
                 plot.message(_ABSENT[name] if sheet else "")
             else:
                 plot.wait()
+        curves.title.text, curves.caption.text = _UNFITTED if session.problem else _FITTED
         folded.caption.text = words.folding(sheet.case) if sheet else " "
         neighbours.html = "".join(
             tile(state.survey.lightcurve(name, state.band), label, words.class_name(label))
@@ -59,16 +63,14 @@ def build(session: Session) -> w.Widget:
     return kit.grid(
         ["head head head head", "curves curves curves plane", "periodogram folded colours neighbours"],
         "1fr 1fr 1fr 1.15fr",
-        "auto minmax(19em, 1.45fr) minmax(15em, 1fr)",
+        "auto minmax(15em, 1.4fr) minmax(11.5em, 1fr)",
         head=kit.column(_diagnosis(session), _form(session), kind="card"),
-        curves=kit.Card(
-            "All bands", f"Click an epoch to mask it. {words.CURVES}", plots["curves"], tools=[mask, undo]
-        ),
+        curves=curves,
         plane=kit.Card("Against the plane", words.PLANE, plots["plane"], tools=[in_space]),
         periodogram=kit.Card("Periodogram", words.PERIODOGRAM, plots["periodogram"]),
         folded=folded,
         colours=kit.Card("Colours", words.COLOURS, plots["colours"]),
-        neighbours=kit.Card("Nearest labelled", "The most alike in the four fitted parameters.", neighbours),
+        neighbours=kit.Card("Nearest labelled", "The most alike in the fitted parameters.", neighbours),
     )
 
 
@@ -105,10 +107,11 @@ def _form(session: Session) -> w.Widget:
         session.edit(partial(actions[change["type"]], object_id, text))
 
     def click(verdict: str) -> None:
-        session.decide(None if session.store.entry(session.object_id).verdict == verdict else verdict)
+        """A lit button withdraws. The store is not asked: another page may have given that verdict since."""
+        session.decide(None if buttons[verdict].button_style else verdict)
 
     form = Form(state.guard(edit))
-    buttons = {}
+    buttons: dict[str, w.Button] = {}
     for verdict, name in VERDICTS.items():
         key, meaning = _VERDICT_KEYS[verdict], f"Verdict: {name.lower()}, then the next object"
         buttons[verdict] = kit.button(

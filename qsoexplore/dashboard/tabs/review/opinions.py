@@ -18,7 +18,7 @@ from qsoexplore.dashboard.tabs.review.parts import Clickable
 from qsoexplore.dashboard.tabs.review.session import TAB, Session
 from qsoexplore.dashboard.tabs.review.sheets import RETRAINED, classifier_names
 from qsoexplore.errors import UserError
-from qsoexplore.figures.review.words import side
+from qsoexplore.figures.review.words import short_title, side
 from qsoexplore.selection.hyperplane import Hyperplane, fit_hyperplane
 from qsoexplore.surveys.survey import Survey
 
@@ -53,14 +53,15 @@ def build(session: Session) -> w.Widget:
             margin = plane_margin(case.evidence.posterior, case.plane)
             parts.append(_chip(f"Plane: {side(margin)}", margin, f"{margin:+.2f} from the plane"))
         for title, name in classifier_names().items() if case else ():
+            short = title if _is_variant(name) else short_title(title)
             if name not in known:
                 if _is_variant(name):
                     continue
                 tip = escape(f"{title}: score the whole survey, which can take minutes")
-                parts.append(f'<button data-key="{escape(name)}" title="{tip}">{escape(name)}: run</button>')
+                parts.append(f'<button data-key="{escape(name)}" title="{tip}">Run {escape(short)}</button>')
                 continue
             chance = float(evaluation.probability(known[name].get(state.object_id, np.nan), state.ratio))
-            text = f"{name}: {chance:.0%} quasar" if np.isfinite(chance) else f"{name}: no verdict"
+            text = f"{short}: {chance:.0%} quasar" if np.isfinite(chance) else f"{short}: no verdict"
             parts.append(_chip(text, chance - 0.5, f"{title}, out of fold and without masks"))
         chips.html = "".join(parts)
 
