@@ -28,8 +28,8 @@ def simulated_curve(experiment: Experiment) -> go.Figure:
             style.line(time, true, style.FAINT, width=1, name="True curve"),
             style.points(curve.time, curve.mag, curve.err, name="Epochs"),
         ],
-        xaxis=style.axis("Time (days)", range=[0, time[-1]]),
-        yaxis=style.axis("Magnitude (mag)", range=[centre + reach, centre - reach]),
+        xaxis=style.axis("Time (days)", range=[0, time[-1]], tickformat=",~f"),
+        yaxis=style.axis("Magnitude", range=[centre + reach, centre - reach]),
         hovermode=False,
     )
 
@@ -64,7 +64,7 @@ def covariance(experiment: Experiment, posteriors: Sequence[Posterior] = ()) -> 
     top = max(0.06, 1.1 * true[0], *(min(1.1 * trace["y"][0], 4 * true[0]) for trace in fits))
     return style.figure(
         [style.line(_LAGS, true, style.INK, width=2.5, name="Truth"), *fits],
-        xaxis=style.axis("Lag (days)", type="log", dtick=1),
+        xaxis=style.axis("Lag (days)", type="log", dtick=2),
         yaxis=style.axis("Covariance (mag²)", range=[0, top]),
         showlegend=False,
         hovermode=False,
@@ -74,7 +74,7 @@ def covariance(experiment: Experiment, posteriors: Sequence[Posterior] = ()) -> 
 def bias(table: pd.DataFrame, truth: float) -> go.Figure:
     """The result of `baseline_bias`: a dot for each fit, and a line through each prior's medians."""
     ends = np.array([min(BASELINES) / 1.5, max(BASELINES) * 1.5])
-    traces = [style.line(ends, np.full(2, truth), style.INK, width=2, name="Truth")]
+    traces = [style.line(ends, np.full(2, truth), style.INK, width=2, name="Truth", showlegend=False)]
     for (prior, title), colour, shift in zip(
         PRIORS.items(), (style.PINK, style.SKY), (0.94, 1.06), strict=True
     ):
@@ -87,6 +87,7 @@ def bias(table: pd.DataFrame, truth: float) -> go.Figure:
         traces,
         xaxis=style.axis("Baseline / true time scale", type="log", tickvals=list(BASELINES), tickformat="~g"),
         yaxis=style.axis("Fitted τ (days)", type="log", dtick=1, exponentformat="none"),
+        annotations=[{"text": "Truth", "x": 1, "xref": "paper", "y": np.log10(truth), "yshift": 14}],
         hovermode=False,
     )
 

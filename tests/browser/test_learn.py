@@ -25,6 +25,17 @@ def test_each_lesson_plays_to_its_end(app):
     app.page.keyboard.press("Enter")
 
 
+def test_a_remote_turns_the_page_while_a_slider_has_the_focus(app):
+    tab, bar = app.tab("learn"), app.page.locator(".qx-lesson")
+    tab.locator(".qx-course button").nth(2).click()
+    expect(bar).to_contain_text("step 1 of")
+    tab.get_by_role("slider", name="Years").press("PageDown")
+    expect(bar).to_contain_text("step 2 of")
+    expect(tab.get_by_role("spinbutton", name="Years")).to_have_value("10")
+    app.button("End lesson").click()
+    expect(bar).to_be_hidden()
+
+
 def test_the_sandbox_redraws_and_fits(app):
     tab = app.tab("learn")
     tab.get_by_role("button", name="4", exact=True).click()

@@ -116,6 +116,22 @@ def test_a_change_to_the_sandbox_drops_the_old_fit(learn):
     assert [trace.name for trace in sandbox.drawings["covariance"].data] == ["Truth"]
 
 
+def test_fits_and_baselines_take_room_only_when_asked_for(learn):
+    sandbox, grid = learn.sandbox, learn.children[1]
+
+    def on_show():
+        return {card.layout.grid_area for card in grid.children if card.layout.display != "none"}
+
+    plain = {"controls", "curve", "psd", "covariance"}
+    assert on_show() == plain
+    sandbox.fit()
+    sandbox.try_baselines()
+    assert on_show() == plain ^ {"fits", "bias", "covariance"}
+    sandbox.change(alpha=0.5)
+    assert on_show() == plain
+    learn.state.jobs.wait()
+
+
 def test_one_process_is_the_limit_of_a_narrow_mixture():
     one, narrow = Experiment(1, log_omega_low=-2), Experiment(8, log_omega_low=-2, log_omega_high=-2)
     lags = np.array([0, 30, 300])

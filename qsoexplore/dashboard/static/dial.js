@@ -14,7 +14,7 @@ function render({ model, el }) {
     const [low, high] = ends();
     const value = model.get("value");
     if (!dragging) slider.value = (STEPS * (warp(value) - low)) / (high - low);
-    slider.ariaValueText = box.value = Number(value.toPrecision(4));
+    slider.ariaValueText = box.value = Number(model.get("log") || Math.abs(value) >= 1 ? value.toPrecision(4) : value.toFixed(4));
     slider.disabled = box.disabled = model.get("disabled");
   }
 
@@ -30,6 +30,12 @@ function render({ model, el }) {
   };
   slider.onpointerdown = () => (dragging = true);
   slider.onpointerup = slider.onpointercancel = () => (dragging = false);
+  // A presenter's remote sends these keys. They turn a lesson's page, even while a dial has the focus.
+  el.onkeydown = (event) => {
+    if (!event.key.startsWith("Page")) return;
+    event.preventDefault();
+    el.closest(".qx-app")?.dispatchEvent(new KeyboardEvent("keydown", { key: event.key, bubbles: true }));
+  };
   box.onchange = () => send(box.valueAsNumber);
   for (const name of ["value", "limits", "disabled"]) model.on(`change:${name}`, show);
   show();

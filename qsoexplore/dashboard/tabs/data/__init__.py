@@ -14,15 +14,28 @@ from qsoexplore.dashboard.tabs.data.verdict import Judge, verdict_card
 def build(state: State) -> w.Widget:
     upload = Upload(state)
     judge = Judge(state)
+    results = {
+        "read": cards.rows_card(upload),
+        "curve": cards.curve_card(state, upload),
+        "verdict": verdict_card(state, judge),
+    }
     tab = kit.grid(
         ["file read read", "file curve verdict", "surveys surveys verdict"],
-        "minmax(20em, 23em) minmax(18em, 1.25fr) minmax(23em, 1fr)",
+        "minmax(20em, 23em) minmax(18em, 1.25fr) minmax(27em, 1fr)",
         "minmax(13em, 1fr) minmax(15em, 1.35fr) auto",
         file=picker(state, upload),
-        read=cards.rows_card(upload),
-        curve=cards.curve_card(state, upload),
-        verdict=verdict_card(state, judge),
+        **results,
         surveys=surveys_card(state),
     )
+
+    def arrange() -> None:
+        """Until there is something to show, the drop zone has the tab's width."""
+        begun = upload.name or state.upload is not None
+        (tab.remove_class if begun else tab.add_class)("qx-inviting")
+        for card in results.values():
+            kit.show(card, begun)
+
+    upload.watch(arrange)
+    state.watch(arrange, "upload")
     tab.upload, tab.judge = upload, judge  # to drive the tab from Python
     return tab

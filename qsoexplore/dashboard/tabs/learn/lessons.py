@@ -87,9 +87,8 @@ def _quasar_and_star(scene: Callable) -> list[Step]:
             scene("fit", "star"),
         ),
         Step(
-            "Three numbers sum up a spectrum: its height P, the frequency ω where it bends, and a slope α. "
-            "Each point is one object. Quasars (blue) gather at low ω and high P, and our star lies far "
-            "from them. Drag to turn the cloud.",
+            "Three numbers sum up each object's spectrum: its height P, the frequency ω of its bend, and a "
+            "slope α. Quasars (blue) gather at low ω and high P, far from our star. Drag to turn the cloud.",
             scene("groups", "star", colour_by="label"),
         ),
         Step(
@@ -123,9 +122,8 @@ def _mcmc(scene: Callable) -> list[Step]:
             scene("fit", model_name="drw", sampler="classic", playing=True, speed=80.0),
         ),
         Step(
-            "With the four parameters of infinite OU, a walker takes many steps to forget where it was: see "
-            "Autocorrelation. These 20,000 samples are worth fewer than 400 independent ones, our bar for "
-            "convergence.",
+            "With the four parameters of infinite OU, a walker (the dark line) is slow to forget where it "
+            "was. This autocorrelation leaves 20,000 samples worth fewer than the 400 that we ask for.",
             scene("fit", sampler="classic"),
         ),
         Step(

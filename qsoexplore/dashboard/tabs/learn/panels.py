@@ -29,9 +29,26 @@ _OBSERVING = {
 def build(state: State, sandbox: Sandbox) -> w.Widget:
     plots = {name: kit.Plot(f"sandbox-{name}") for name in ("curve", "psd", "covariance", "bias")}
     new_curve = kit.button(state, "New curve", lambda: sandbox.change(seed=sandbox.experiment.seed + 1))
-    repeat = kit.button(
-        state, "Try baselines", sandbox.try_baselines, "Simulate and fit shorter and longer curves"
-    )
+    close = kit.button(state, "Close", sandbox.drop_baselines, "Back to the covariance")
+    cards = {
+        "curve": kit.Card(
+            "Simulated curve", "A fit sees only the epochs.", plots["curve"], tools=[new_curve]
+        ),
+        "psd": kit.Card("Power spectrum", "The truth is the sum of its OU processes.", plots["psd"]),
+        "covariance": kit.Card(
+            "Covariance", "How alike two epochs are, by the time between.", plots["covariance"]
+        ),
+        "fits": _results(sandbox),
+        "bias": kit.Card(
+            "τ against baseline",
+            f"DRW fits to {REPEATS} new curves at each baseline, under two priors.",
+            kit.JobBar(sandbox.bias_job),
+            plots["bias"],
+            tools=[close],
+        ),
+    }
+    columns, rows = "21em minmax(0, 1.15fr) minmax(0, 1fr)", "minmax(min-content, 1fr) minmax(14em, 1.15fr)"
+    grid = kit.grid([], columns, rows, controls=_controls(state, sandbox), **cards)
 
     def draw() -> None:
         for name, figure in (sandbox.drawings or {}).items():
@@ -39,31 +56,22 @@ def build(state: State, sandbox: Sandbox) -> w.Widget:
 
     def draw_bias() -> None:
         if sandbox.bias is None:
-            plots["bias"].message("Try baselines to see how long a curve must be to give its time scale.")
+            plots["bias"].message("")
         else:
             plots["bias"].show(figures.bias(sandbox.bias, sandbox.experiment.time_scale))
 
+    def arrange() -> None:
+        """The fits and the baselines take up room only once they have been asked for."""
+        top = "fits" if sandbox.wants_fits else "curve"
+        bottom = "bias" if sandbox.bias_of else "covariance"
+        grid.layout.grid_template_areas = f'"controls curve {top}" "controls psd {bottom}"'
+        for name, card in cards.items():
+            kit.show(card, name in ("curve", "psd", top, bottom))
+
     sandbox.watch(draw, "drawings")
     sandbox.watch(draw_bias, "bias")
-    return kit.grid(
-        ["controls curve curve fits", "controls psd covariance bias"],
-        "22em minmax(0, 1.25fr) minmax(0, 1fr) minmax(23em, 1.1fr)",
-        "minmax(21em, 1fr) minmax(16em, 1.1fr)",
-        controls=_controls(state, sandbox),
-        curve=kit.Card("Simulated curve", "A fit sees only the epochs.", plots["curve"], tools=[new_curve]),
-        psd=kit.Card("Power spectrum", "The truth is the sum of its OU processes.", plots["psd"]),
-        covariance=kit.Card(
-            "Covariance", "How alike two epochs are, by the time between.", plots["covariance"]
-        ),
-        fits=_results(state, sandbox),
-        bias=kit.Card(
-            "τ against baseline",
-            f"DRW fits to {REPEATS} new curves at each baseline, under two priors.",
-            kit.JobBar(sandbox.bias_job),
-            plots["bias"],
-            tools=[repeat],
-        ),
-    )
+    sandbox.watch(arrange, "wants_fits", "bias_of")
+    return grid
 
 
 def _controls(state: State, sandbox: Sandbox) -> w.Widget:
@@ -88,6 +96,9 @@ def _controls(state: State, sandbox: Sandbox) -> w.Widget:
     for name, control in controls.items():
         kit.on_change(state, control, partial(change, name))
     sandbox.watch(refresh, "experiment")
+    state.shortcut("f", "Fit the simulated curve", sandbox.fit, "learn")
+    fit = kit.button(state, "Fit it", sandbox.fit, "Fit three models to the epochs (f)", "primary")
+    tip = "See how long a curve must be to give its time scale"
     card = kit.Card(
         "Sandbox",
         "ωʟ and ωʜ (rad/day) are the slowest and fastest rates, α is the PSD's slope between them, and "
@@ -98,27 +109,20 @@ def _controls(state: State, sandbox: Sandbox) -> w.Widget:
         kit.Text("The observations", "label"),
         controls["cadence"],
         *(controls[name] for name in _OBSERVING),
+        kit.row(fit, kit.button(state, "Try baselines", sandbox.try_baselines, tip)),
     )
     return kit.classed(card, "sandbox")
 
 
-def _results(state: State, sandbox: Sandbox) -> w.Widget:
+def _results(sandbox: Sandbox) -> w.Widget:
     tables = kit.classed(w.HTML(), "table", "whole")
-    state.shortcut("f", "Fit the simulated curve", sandbox.fit, "learn")
-    fit = kit.button(state, "Fit it", sandbox.fit, "Fit three models to the epochs (f)", "primary")
-    card = kit.Card("Fit against truth", "", kit.JobBar(sandbox.fit_job), tables, tools=[fit])
 
     def refresh() -> None:
-        fitted = sandbox.posteriors
-        tables.value = _rivals(sandbox) + _recovered(sandbox) if fitted else ""
-        card.caption.text = (
-            "The lowest BIC is preferred. A 68% range should hold the truth two times in three."
-            if fitted
-            else "Fit the epochs to compare three models with each other and with the truth."
-        )
+        tables.value = _rivals(sandbox) + _recovered(sandbox) if sandbox.posteriors else ""
 
     sandbox.watch(refresh, "posteriors")
-    return card
+    caption = "The lowest BIC is preferred; a 68% range should hold the truth two times in three."
+    return kit.Card("Fit against truth", caption, kit.JobBar(sandbox.fit_job), tables)
 
 
 def _rivals(sandbox: Sandbox) -> str:

@@ -17,7 +17,9 @@ from qsoexplore.inference import Posterior
 class Sandbox(Watched):
     experiment = Experiment()
     posteriors: tuple[Posterior, ...] = ()
+    wants_fits = False  # of this experiment; they may still be on their way
     bias: pd.DataFrame | None = None
+    bias_of: Experiment | None = None  # likewise set as soon as the baselines are asked for
     drawings: dict[str, Any] | None = None
 
     def __init__(self, state: State) -> None:
@@ -26,7 +28,6 @@ class Sandbox(Watched):
         self.draw_job, self.fit_job = state.job("Simulating"), state.job("Fitting three models")
         self.bias_job = state.job("Fitting new curves")
         self._drawn: tuple | None = None
-        self._bias_of: Experiment | None = None
         self.watch(self._draw, "experiment", "posteriors")
 
     def change(self, **settings: Any) -> None:
@@ -41,20 +42,24 @@ class Sandbox(Watched):
         if experiment == self.experiment:
             return
         self.fit_job.cancel()
-        self._set(experiment=experiment, posteriors=())
-        if replace(experiment, years=0) != self._bias_of:  # which tries its own baselines
-            self.bias_job.cancel()
-            self._set(bias=None)
+        self._set(experiment=experiment, posteriors=(), wants_fits=False)
+        if replace(experiment, years=0) != self.bias_of:  # which tries its own baselines
+            self.drop_baselines()
 
     def fit(self) -> None:
+        self._set(wants_fits=True)
         work = partial(_compiled, fit_rivals, self.experiment)
         self.fit_job.start(work, lambda posteriors: self._set(posteriors=tuple(posteriors)))
 
     def try_baselines(self) -> None:
         if self.bias is None and self.bias_job.status != "pending":
-            self._bias_of = replace(self.experiment, years=0)
+            self._set(bias_of=replace(self.experiment, years=0))
             work = partial(_compiled, baseline_bias, self.experiment)
             self.bias_job.start(work, lambda table: self._set(bias=table))
+
+    def drop_baselines(self) -> None:
+        self.bias_job.cancel()
+        self._set(bias=None, bias_of=None)
 
     def _draw(self) -> None:
         """One drawing at a time, then the latest again, so that a drag shows frames as it goes."""
