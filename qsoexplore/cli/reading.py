@@ -14,7 +14,7 @@ _OPTIONS = {
     "error_column": (str, "NAME", "The column of their 1σ errors."),
     "band_column": (str, "NAME", "The column of bands, or none."),
     "id_column": (str, "NAME", "The column of object IDs, or none."),
-    "time_origin": (str, "JD", "The Julian date of time zero, or mjd, year, unix or excel."),
+    "time_origin": (str, "JD", "The Julian date of time zero, or mjd, year, unix, excel or yymmdd."),
     "quantity": (str, "KIND", "What the values are: mag, flux or difference (flux)."),
     "zero_point": (float, "MAG", "The magnitude of unit flux."),
     "reference_mag": (float, "MAG", "The object's magnitude in the reference image, for difference flux."),

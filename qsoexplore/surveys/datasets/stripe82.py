@@ -1,6 +1,5 @@
 """Turn the published Stripe 82 files into a catalogue and photometry."""
 
-import gzip
 import io
 import re
 from collections.abc import Iterator, Mapping
@@ -14,6 +13,7 @@ from qsoexplore.errors import UserError
 from qsoexplore.lightcurve import valid_epochs
 from qsoexplore.progress import Progress
 from qsoexplore.surveys.readers.archives import members
+from qsoexplore.surveys.readers.files import unpack
 
 Files = Mapping[str, Path]
 Tables = tuple[pd.DataFrame, Iterator[pd.DataFrame]]
@@ -66,8 +66,7 @@ def whole(files: Files, progress: Progress) -> Tables:
 
 def _catalogue(path: Path, columns: list[str], text: tuple[str, ...] = ()) -> pd.DataFrame:
     """A whitespace table of IDs and then `columns`, gzipped or not."""
-    content = path.read_bytes()
-    content = gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
+    content = unpack(path.name, path.read_bytes())
     table = _parse(re.sub(rb"(?m)^\s*ID\s.*", b"", content), columns, path.name, text)
     if table.empty or table.isna().any(axis=None) or not table["object_id"].str.isdigit().all():
         raise UserError(f"{path.name} is incomplete or is not the published table; get it again.")

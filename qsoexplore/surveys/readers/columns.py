@@ -9,9 +9,11 @@ import pandas as pd
 from qsoexplore.errors import UserError
 from qsoexplore.surveys.readers.options import NONE, QUANTITIES, Question, ReadOptions
 from qsoexplore.surveys.readers.source import Source
-from qsoexplore.surveys.readers.table import ID_NAMES, Table, as_text, key
+from qsoexplore.surveys.readers.table import ID_NAMES, Table, as_text, goes_by, key
 
 _ANY_ERROR = "err error errors e sigma sig unc uncertainty yerr dy"
+_BAND_MAG = re.compile("[ugrizybvjhk]mag|mag[ugrizybvjhk]")
+_DIFFERENCE_MAGS = "magpsf magap ant_mag"  # as ZTF's alerts and their brokers name them
 _NOT_A_GROUPING = re.compile(
     r"tel|cam|inst|obs|site|survey|note|comment|remark|flag|qual|date|time|^ut|^lmag|limit|detect|sys|unit|"
     r"exp|field|ccd|qid|prog|visit|image|run|night|season|sector|quarter"
@@ -26,6 +28,7 @@ class Columns:
     value: str
     error: str
     error_is_ratio: bool  # `error` holds the signal-to-noise ratio
+    error_flux: str | None  # if `value` is a magnitude and `error` belongs to a flux, that flux
     quantity: str | None  # None for a flux that is total unless its values say otherwise
     band: str | None
     object_id: str | None
@@ -47,18 +50,20 @@ def choose_columns(table: Table, source: Source, options: ReadOptions, band: str
         (column for name, column in table.keys.items() if re.match("[a-z]{0,2}jd", name)), None
     )
     time = time or _ask(table, "the time", "time_column")
-    kinds = (
-        [source.flux, source.mag] if options.quantity in ("flux", "difference") else [source.mag, source.flux]
-    )
-    value = _given(table, options, "value_column") or table.find(" ".join(kinds), band) or usual[1]
-    if f"{value}.2" in table.frame and not options.value_column:  # as two bands side by side are named
-        value = None
+    value = _given(table, options, "value_column") or _value_column(table, source, options, band) or usual[1]
     value = value or _ask(table, "the magnitude or flux", "value_column", time)
     quantity = _quantity(table, source, options, value, band)
 
-    error = _given(table, options, "error_column") or _error_of(table, source, value, quantity, band)
-    ratio = None if error else table.find(source.signal_to_noise, band)
-    error = error or ratio or usual[2] or _ask(table, f"the error of {value!r}", "error_column", time, value)
+    flux = table.find(source.flux, band) if quantity == "mag" else None
+    flux_error = _error_of(table, source, flux, "flux", band) if flux and flux != value else None
+    error = (
+        _given(table, options, "error_column")
+        or _error_of(table, source, value, quantity, band)
+        or table.find(source.signal_to_noise, band)
+        or (None if source.generic else flux_error)
+        or usual[2]
+        or _ask(table, f"the error of {value!r}", "error_column", time, value)
+    )
     if len({time, value, error}) < 3:
         raise Question(
             "Time, value and error must be three columns.", "error_column", _samples(table, time, value)
@@ -71,7 +76,24 @@ def choose_columns(table: Table, source: Source, options: ReadOptions, band: str
         used = {time, value, error, table.find(source.band), table.find(source.object_id)}
         _refuse_hidden_groups(table, source, known_band, used | {band_column, id_column})
     band_column, id_column = (None if column == NONE else column for column in (band_column, id_column))
-    return Columns(time, value, error, bool(ratio), quantity, band_column, id_column)
+    is_ratio, error_flux = goes_by(error, source.signal_to_noise, band), flux if error == flux_error else None
+    return Columns(time, value, error, is_ratio, error_flux, quantity, band_column, id_column)
+
+
+def _value_column(table: Table, source: Source, options: ReadOptions, band: str) -> str | None:
+    kinds = {"flux": [source.flux], "difference": [source.difference, source.flux]}.get(
+        options.kind or "", []
+    )
+    value = table.find(" ".join([*kinds, source.mag, source.flux, source.difference]), band)
+    if not value:
+        banded = [column for column in table.frame if _BAND_MAG.fullmatch(key(column))]
+        return banded[0] if len(banded) == 1 else None
+    return value if len(_namesakes(table, value)) == 1 else None
+
+
+def _namesakes(table: Table, column: str) -> list[str]:
+    """The columns that only letter case, a bracket or their place tells apart, such as Rmag and rmag."""
+    return [other for other in table.frame if key(other) == key(column) or other == f"{column}.2"]
 
 
 def _given(table: Table, options: ReadOptions, option: str) -> str | None:
@@ -95,22 +117,36 @@ def _ask(table: Table, role: str, option: str, *taken: str) -> str:
 
 def _quantity(table: Table, source: Source, options: ReadOptions, value: str, band: str) -> str | None:
     name, unit = key(value), table.unit(value).lower()
-    asked = options.quantity or ("difference" if options.reference_mag is not None else None)
+    asked = options.kind
     flux_unit = re.search(r"jy|erg|maggy|count|electron|e-|adu", unit)
-    if asked == "flux" and source.quantity == "difference":
-        raise UserError(f"{source.title} is always difference flux; leave out the quantity.")
-    if asked == "mag" and (flux_unit or (source.quantity and value == table.find(source.flux, band))):
+    listed = goes_by(value, f"{source.flux} {source.difference}", band)
+    known = "difference" if goes_by(value, source.difference) else source.quantity if listed else None
+    if asked == "mag" and goes_by(value, source.signed_mag):
+        raise UserError(f"Column {value!r} may not be the object's whole brightness; leave out the quantity.")
+    if asked == "mag" and (flux_unit or known):
         raise UserError(f"Column {value!r} is a flux, not a magnitude; leave out the quantity.")
-    if asked:
-        return asked
-    named_flux = value == table.find(source.flux, band) or "flux" in name
-    if not flux_unit and (re.search(r"\bmag", unit) or (not named_flux and ("mag" in name or name == "m"))):
-        if name not in ("magpsf", "magap"):  # ZTF's alerts measure these on the difference image
-            return "mag"
+    if asked and known in QUANTITIES and asked != known:
         raise UserError(
-            f"Column {value!r} is measured on the difference image; choose a column of total magnitudes, "
-            "such as magpsf_corr (--value-column)."
+            f"Column {value!r} is always {'total' if known == 'flux' else known} flux in {source.title}; "
+            f"leave out the {'quantity' if options.quantity else 'reference magnitude'}."
         )
+    if asked != "mag" and (name.startswith("log") or unit.startswith("dex")):
+        raise UserError(f"Column {value!r} holds logarithms; turn them into fluxes or magnitudes.")
+    named_flux = listed or "flux" in name
+    named_mag = not flux_unit and (
+        re.search(r"\bmag", unit) or (not named_flux and ("mag" in name or name == "m"))
+    )
+    if named_mag and not known and options.reference_mag is not None and options.quantity != "difference":
+        raise UserError(f"Column {value!r} holds magnitudes; leave out the reference magnitude.")
+    if asked or known:
+        return asked or known
+    if named_mag and goes_by(value, _DIFFERENCE_MAGS):
+        raise UserError(
+            f"Column {value!r} is measured on the difference image; add the alerts' isdiffpos, magnr and "
+            "distnr, or choose a column of total magnitudes such as magpsf_corr (--value-column)."
+        )
+    if named_mag:
+        return "mag"
     if not (named_flux or flux_unit):
         raise Question(f"{table.name} does not say what column {value!r} holds.", "quantity", QUANTITIES)
     if "diff" in name:
@@ -126,13 +162,18 @@ def _error_of(table: Table, source: Source, value: str, quantity: str | None, ba
         f"{name}err {name}error {name}unc {name}sigma {name}e e{name} err{name} d{name} sig{name} sigma{name}"
     )
     mag, flux = table.find(source.mag, band), table.find(source.flux, band)
-    if value == mag or (quantity == "mag" and not mag):
+    if value == mag and not source.generic:
+        names = f"{source.mag_err} {names}"
+    elif value == mag or (quantity == "mag" and not mag):
         names += f" {source.mag_err}"
     elif value == flux or not flux:
         names += f" {source.flux_err}"
     if not {mag, flux} - {value, None}:  # beside both, a bare 'err' could belong to either
         names += f" {_ANY_ERROR}"
-    return table.find(names, band)
+    errors = _namesakes(table, error) if (error := table.find(names, band)) else []
+    if len(errors) > 1:
+        errors = [error for error in errors if value in error]
+    return errors[0] if len(errors) == 1 else None
 
 
 def _id_column(table: Table, source: Source) -> str | None:

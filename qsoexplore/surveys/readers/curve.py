@@ -1,8 +1,9 @@
 """One light curve from a user's file or table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
+from qsoexplore.errors import UserError
 from qsoexplore.lightcurve import LightCurve
 from qsoexplore.surveys.readers.files import open_table
 from qsoexplore.surveys.readers.options import ReadOptions
@@ -40,10 +41,13 @@ def read_lightcurve(source: Any, band: str | None = None, **options: Any) -> Lig
 
     object_id                  which object, if there are several
     time_column, value_column, error_column, band_column, id_column ("none" for the last two, to ignore one)
-    time_origin                "mjd", "year", "unix", "excel", or the Julian date of time zero
+    time_origin                "mjd", "year", "unix", "excel", "yymmdd", or the Julian date of time zero
     quantity                   "mag", "flux" or "difference"
     zero_point, reference_mag  the magnitudes of unit flux and of the object in the reference image
 
     `nightly=True` bins the epochs by night.
     """
+    known = [field.name for field in fields(ReadOptions)]
+    if unknown := options.keys() - known:
+        raise UserError(f"read_lightcurve has no option {min(unknown)!r}; choose from {', '.join(known)}.")
     return read(source, ReadOptions(band=band, **options)).curve

@@ -1,12 +1,12 @@
 """Open a table of any supported kind, told apart by content and not by file name."""
 
-import codecs
 import gzip
 import io
 import os
 import re
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ _REFUSED = {
     rb"(?s).{257}ustar": "is a tar archive; import it as a survey, or unpack it",
     rb"\s*<": "is a web page or XML other than a VOTable; download the data itself",
     rb"\s*(\{|\[\s*[\[{])": "is JSON; save it as CSV",
-    rb"(?s).*\x00": "is not UTF-8 text, FITS, VOTable or Parquet; save it as one of those",
+    rb"(?s).*\x00": "holds NUL bytes, so is not UTF-8 text; save it as that, FITS, VOTable or Parquet",
 }
 
 
@@ -59,6 +59,10 @@ def open_table(source: Any, *, text_columns: Collection[str] = ()) -> Table:
     if isinstance(source, io.IOBase):
         raise UserError("Give the file's path, not an open file.")
     try:
+        if isinstance(source, Mapping) and any("astropy" in type(c).__module__ for c in source.values()):
+            from astropy.table import QTable
+
+            return _from_astropy("table", QTable(dict(source)))  # pandas would lose the units
         return _from_pandas("table", pd.DataFrame(source))
     except (TypeError, ValueError) as error:
         raise UserError(
@@ -70,31 +74,33 @@ def parse_table(
     name: str, content: bytes, *, text_columns: Collection[str] = (), limit: int = limits.MAX_TABLE_BYTES
 ) -> Table:
     """The table in a file's content, which may be `limit` bytes long before and after unpacking."""
-    limits.check_size(name, len(content), limit)
     try:
         with warnings.catch_warnings(action="ignore"):  # about units and standards, which we do not rely on
-            return _parse(name, _unpack(name, content, limit), text_columns, limit)
+            return _parse(name, unpack(name, content, limit), text_columns, limit)
     except UserError:
         raise
-    except UnicodeDecodeError as error:
-        raise UserError(
-            f"{name} is not UTF-8 text; save it as UTF-8 (in a spreadsheet, 'CSV UTF-8')."
-        ) from error
     except Exception as error:  # each library has its own exceptions for a damaged file
         cause = " ".join(str(error).split())[:200].removeprefix("Error tokenizing data. C error: ")
         raise UserError(f"{name} is damaged or is not a table ({cause}); mend it or get it again.") from error
 
 
-def plain_lines(content: bytes) -> bytes:
-    return content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+def plain_lines(name: str, content: bytes) -> bytes:
+    """UTF-8 text without a byte-order mark, and with plain line ends."""
+    try:
+        return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read().encode()
+    except UnicodeDecodeError as error:
+        raise UserError(
+            f"{name} is not UTF-8 text; save it as UTF-8 (in a spreadsheet, 'CSV UTF-8')."
+        ) from error
 
 
-def _unpack(name: str, content: bytes, limit: int) -> bytes:
-    if not content.startswith(b"\x1f\x8b"):
-        return content
-    with gzip.open(io.BytesIO(content)) as file:
-        limits.check_size(name, file.seek(limit + 1), limit)  # measured without holding it in memory
-    return gzip.decompress(content)
+def unpack(name: str, content: bytes, limit: int = limits.MAX_TABLE_BYTES) -> bytes:
+    """The content, gunzipped if need be, of at most `limit` bytes."""
+    if len(content) <= limit and content.startswith(b"\x1f\x8b"):
+        with gzip.open(io.BytesIO(content)) as file:
+            content = file.read(limit + 1)
+    limits.check_size(name, len(content), limit)
+    return content
 
 
 def _parse(name: str, content: bytes, text_columns: Collection[str], limit: int) -> Table:
@@ -102,13 +108,13 @@ def _parse(name: str, content: bytes, text_columns: Collection[str], limit: int)
         return _fits(name, content)
     if content.startswith(b"PAR1"):
         return _parquet(name, content, limit)
-    content = plain_lines(content)
-    head = content[:4000].lstrip()
-    if head.startswith(b"<") and b"VOTABLE" in head:
+    if re.match(rb"(?s)[^\w#]*<.*VOTABLE", content[:4000]):
         return _votable(name, content)
     for pattern, problem in _REFUSED.items():
         if re.match(pattern, content[:4000]):
             raise UserError(f"{name} {problem}.")
+    content = plain_lines(name, content)
+    head = content[:4000].lstrip()
     if head.startswith(b"# %ECSV"):
         # astropy reads Gaia's ["False", ...] as all true when told that the cells are boolean arrays.
         content = re.sub(rb"subtype: '?\w+\[null\]'?", b"subtype: json", content)
@@ -124,7 +130,7 @@ def _ascii(name: str, content: bytes, dialect: str, **options: Any) -> Table:
     from astropy.io import ascii
 
     return _from_astropy(
-        name, ascii.read(content.decode().split("\n"), format=dialect, guess=False, **options)
+        name, ascii.read(content.decode().rstrip("\n").split("\n"), format=dialect, guess=False, **options)
     )
 
 
@@ -134,8 +140,10 @@ def _votable(name: str, content: bytes) -> Table:
     # astropy would follow such a link to any file or address.
     if re.search(rb"<!ENTITY|<!ATTLIST|STREAM\b[^<]*?\bhref\s*=", content):
         raise UserError(f"{name} points to data kept elsewhere; save it with the data inside.")
-    table = votable.parse(io.BytesIO(content.lstrip()), verify="ignore").get_first_table()
-    return _from_astropy(name, table.to_table(use_names_over_ids=True))
+    parts = votable.parse(io.BytesIO(content.lstrip()), verify="ignore").iter_tables()
+    return _stacked(
+        [(part.name, _from_astropy(name, part.to_table(use_names_over_ids=True))) for part in parts]
+    )
 
 
 def _fits(name: str, content: bytes) -> Table:
@@ -148,14 +156,27 @@ def _fits(name: str, content: bytes) -> Table:
             raise UserError(f"{name} holds images but no table; give the light-curve file.")
         hdu = next((hdu for hdu in tables if hdu.name == "LIGHTCURVE"), tables[0])
         alike = [other for other in tables if other.columns.names == hdu.columns.names]
-        frames = [
-            _from_astropy(name, AstropyTable.read(part, unit_parse_strict="silent")).frame for part in alike
-        ]
-        if len(alike) > 1:  # they are bands or objects, which the user is then asked about
-            for number, (frame, part) in enumerate(zip(frames, alike, strict=True), 1):
-                frame["extension"] = part.name or f"number {number}"
+        table = _stacked(
+            [
+                (part.name, _from_astropy(name, AstropyTable.read(part, unit_parse_strict="silent")))
+                for part in alike
+            ]
+        )
         units = {column.name: column.unit or "" for column in hdu.columns}
-        return Table(name, pd.concat(frames, ignore_index=True), units, {**hdus[0].header, **hdu.header})
+        return Table(name, table.frame, units, {**hdus[0].header, **hdu.header})
+
+
+def _stacked(parts: list[tuple[str | None, Table]]) -> Table:
+    """The first of a file's named tables with those like it: bands or objects, which are then asked about."""
+    first = parts[0][1]
+    alike = [(label, part.frame) for label, part in parts if part.frame.columns.equals(first.frame.columns)]
+    if len(alike) == 1:
+        return first
+    named = len({label for label, _ in alike if label}) == len(alike)
+    frames = [
+        frame.assign(extension=label if named else f"number {n}") for n, (label, frame) in enumerate(alike, 1)
+    ]
+    return replace(first, frame=pd.concat(frames, ignore_index=True))
 
 
 def _parquet(name: str, content: bytes, limit: int) -> Table:
@@ -167,10 +188,16 @@ def _parquet(name: str, content: bytes, limit: int) -> Table:
     values = sum(group.column(n).num_values for group in groups for n in range(group.num_columns))
     limits.check_size(name, 4 * values, limit)
     columns = file.read()
-    if any(pa.types.is_struct(field.type) for field in columns.schema):  # a nested column of curves
-        columns = columns.flatten()
+    if nests := [field.name for field in columns.schema if pa.types.is_struct(field.type)]:
+        # Nested curves share their columns' names. Forced photometry, with every epoch, is the longest.
+        nests.sort(key=lambda nest: max(map(_count_values, columns[nest].flatten())))
+        columns = columns.drop_columns(nests[:-1]).flatten()
         columns = columns.rename_columns([column.rpartition(".")[2] for column in columns.column_names])
     return _from_pandas(name, columns.to_pandas(integer_object_nulls=True))
+
+
+def _count_values(column: Any) -> int:
+    return sum(len(getattr(chunk, "values", chunk)) for chunk in column.chunks)
 
 
 def _from_pandas(name: str, frame: pd.DataFrame) -> Table:
@@ -196,7 +223,8 @@ def _from_astropy(name: str, table: Any) -> Table:
             columns[label] = _cells(getattr(column, "value", column))
             units[label] = str(getattr(column, "unit", None) or "")
     header = {str(word).upper(): value for word, value in table.meta.items()}
-    return Table(name, pd.DataFrame(columns), units, header, comments=str(header.get("COMMENTS", "")))
+    words = [header.get("COMMENTS"), *(column.info.description for column in table.columns.values())]
+    return Table(name, pd.DataFrame(columns), units, header, "\n".join(map(str, filter(None, words))))
 
 
 def _cells(column: Any) -> pd.Series:

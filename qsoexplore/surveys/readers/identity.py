@@ -1,6 +1,7 @@
 """Tell a table's objects and bands apart, and pick those that were asked for."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from qsoexplore.surveys.readers.source import Source
 
 ARCSEC = np.radians(1 / 3600)
 ANONYMOUS_WITHIN = 3.0  # arcsec: rows without IDs are one object if their positions are this close
+MOST_STACKED = 20  # curves written one after another, with nothing to tell them apart
 
 
 def unit_vectors(places: pd.DataFrame) -> Array:
@@ -64,6 +66,26 @@ def _name_by_place(rows: pd.DataFrame, placed: pd.DataFrame) -> pd.DataFrame:
     centres = placed.groupby(groups)[["ra", "dec"]].first()
     names = np.array([f"{ra:.5f}{dec:+.5f}" for ra, dec in centres.to_numpy()])
     return placed.assign(object_id=names[groups])
+
+
+def refuse_stacked_curves(rows: pd.DataFrame, name: str) -> None:
+    """Ask about a curve without a band whose times start over at another brightness."""
+    rows = rows.loc[(rows["band"] == "") & rows["reason"].isna(), ["object_id", "mjd", "value", "err"]]
+    restarts = (rows["mjd"].diff() < 0) & (rows["object_id"] == rows["object_id"].shift())
+    counts = rows.loc[restarts, "object_id"].value_counts()
+    suspects = rows[rows["object_id"].isin(counts.index[counts < MOST_STACKED])]  # the others are unsorted
+    for _, curve in suspects.groupby("object_id"):
+        runs = [run for _, run in curve.groupby(restarts[curve.index].cumsum())]
+        for first, second in pairwise(runs):
+            shared = second[second["mjd"].between(first["mjd"].iloc[0], first["mjd"].iloc[-1])]
+            offsets = shared["value"] - np.interp(shared["mjd"], first["mjd"], first["value"])
+            scatter = max(1.48 * (offsets - offsets.median()).abs().median(), shared["err"].median())
+            if min(len(first), len(shared)) >= 5 and abs(offsets.median()) > 3 * scatter:
+                problem = (
+                    f"The times in {name} start over at another brightness, as if it held two bands or "
+                    "objects; split it, or add a column of bands."
+                )
+                raise Question(problem, "band_column", {NONE: "it is one curve"})
 
 
 def select(

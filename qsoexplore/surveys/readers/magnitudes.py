@@ -15,11 +15,11 @@ _JANSKYS |= {"nanomaggy": 3.631e-6, "nanomaggies": 3.631e-6, "nmgy": 3.631e-6, "
 
 
 def zero_point_of(unit: str) -> float | None:
-    """The AB magnitude of one `unit`, such as 'mJy' or '1E-28 erg/s/cm2/Hz', if it is a flux density."""
-    parts = re.fullmatch(r"(1e[-+]?\d\d?)?[\s*]*(\S+)", unit.strip().lower())
+    """The AB magnitude of one `unit`, if it is a flux density: 'mJy', '10-3Jy', '1E-28 erg/s/cm2/Hz'."""
+    parts = re.fullmatch(r"(?:(?:1e|10(?=[-+]))([-+]?\d\d?))?[\s*]*(\S+)", unit.strip().lower())
     if not parts or parts[2] not in _JANSKYS:
         return None
-    return 8.9 - 2.5 * float(np.log10(float(parts[1] or 1) * _JANSKYS[parts[2]]))
+    return 8.9 - 2.5 * (int(parts[1] or 0) + float(np.log10(_JANSKYS[parts[2]])))
 
 
 def from_flux(

@@ -127,7 +127,7 @@ def _read_together(files: list[File], options: ReadOptions) -> Read | None:
     """None wherever reading the files one by one might give something else."""
     first, stems = _parse(files[0], options), [stem(file.name) for file in files]
     opening = first.opening
-    contents = [plain_lines(file.content) for file in files]
+    contents = [plain_lines(*file) for file in files]
     if (
         opening is None
         or len(set(stems)) < len(stems)

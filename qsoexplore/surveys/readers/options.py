@@ -1,9 +1,9 @@
 """What a user can tell the readers, and how the readers ask for it."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
+from numbers import Real
 
 from qsoexplore.errors import UserError
 
@@ -38,8 +38,15 @@ class ReadOptions:
             raise Question(f"{self.quantity!r} is not a known quantity.", "quantity", QUANTITIES)
         for option in ("zero_point", "reference_mag"):
             value = getattr(self, option)
-            if value is not None and not (math.isfinite(value) and abs(value) < 100):
-                raise Question(f"{value} is not a possible magnitude.", option)
+            if value is not None and not (isinstance(value, Real) and abs(float(value)) < 100):
+                raise Question(f"{value!r} is not a possible magnitude.", option)
+        if not isinstance(self.band, str | Real | None):
+            raise UserError(f"A curve has one band, not {self.band!r}; read each band in turn.")
+
+    @property
+    def kind(self) -> str | None:
+        """The quantity that was given, or that a reference magnitude implies."""
+        return self.quantity or ("difference" if self.reference_mag is not None else None)
 
 
 class Question(UserError):

@@ -10,12 +10,13 @@ import pandas as pd
 
 from qsoexplore.errors import UserError
 from qsoexplore.lightcurve import Array, valid_epochs
+from qsoexplore.surveys.readers.arrays import Unrolled
 from qsoexplore.surveys.readers.columns import Columns, choose_columns
-from qsoexplore.surveys.readers.identity import identify, select
+from qsoexplore.surveys.readers.identity import identify, refuse_stacked_curves, select
 from qsoexplore.surveys.readers.magnitudes import MAG_PER_FRACTION, from_flux, zero_point_of
 from qsoexplore.surveys.readers.options import NoEpochs, ReadOptions
 from qsoexplore.surveys.readers.source import PLAIN, Source, recognise
-from qsoexplore.surveys.readers.table import DEC_NAMES, RA_NAMES, Table, as_numbers, as_text
+from qsoexplore.surveys.readers.table import DEC_NAMES, RA_NAMES, Table, as_numbers, as_text, goes_by
 from qsoexplore.surveys.readers.times import to_mjd
 
 SENTINELS = (-9999.0, -999.0, -99.99, -99.9, -99.0)
@@ -46,42 +47,6 @@ class Account:
         ]
 
 
-class _Rows:
-    """Columns by name, with cells that hold whole curves unrolled into one row an epoch."""
-
-    def __init__(self, table: Table, time: str) -> None:
-        self.frame, self.repeats = table.frame, None
-        if _holds_arrays(table.frame[time]):
-            self.repeats = np.array([len(_array(cell)) for cell in table.frame[time]])
-
-    def spread(self, values: np.ndarray) -> np.ndarray:
-        return values if self.repeats is None else np.repeat(values, self.repeats)
-
-    def __getitem__(self, column: str) -> pd.Series:
-        cells = self.frame[column]
-        if self.repeats is None:
-            return cells
-        if not _holds_arrays(cells):
-            return cells.repeat(self.repeats).reset_index(drop=True)
-        arrays = [_array(cell) or [None] * length for cell, length in zip(cells, self.repeats, strict=True)]
-        if [len(array) for array in arrays] != list(self.repeats):
-            raise UserError(
-                f"The arrays in column {column!r} are not as long as those of the times; mend them."
-            )
-        return pd.Series([item for array in arrays for item in array], name=column)
-
-
-def _holds_arrays(cells: pd.Series) -> bool:
-    first = cells.head(100).dropna().head(1) if cells.dtype.kind == "O" else []
-    return any(np.ndim(cell) or str(cell).startswith("[") for cell in first)
-
-
-def _array(cell: object) -> list:
-    if isinstance(cell, str):
-        return cell.replace(",", " ").replace('"', " ").strip("[] ").split()
-    return np.ma.ravel(np.ma.asarray(cell)).tolist() if np.ndim(cell) else []  # type: ignore[arg-type]
-
-
 def read_photometry(table: Table, options: ReadOptions, *, one_curve: bool) -> tuple[pd.DataFrame, Account]:
     """The valid epochs of the chosen bands and objects, with ra and dec (NaN if the file has none).
 
@@ -92,18 +57,14 @@ def read_photometry(table: Table, options: ReadOptions, *, one_curve: bool) -> t
         raise NoEpochs(f"{table.name} has no rows of data; check that it is the right file.")
     by_position = not table.named and any(value for name, value in vars(options).items() if "column" in name)
     source, table = (PLAIN, table) if by_position else recognise(table)
-    bands = [band for band in source.each_band if table.find(source.mag, band)]
-    if source.generic:  # Vmag is V, and rmag is r
-        letters = {band: re.sub("(?i)psf|mag", "", table.find(source.mag, band) or "") for band in bands}
-        bands = [band.upper() if band.upper() in letters[band] else band for band in bands]
-    if options.value_column:  # which settles the band
-        bands = [band for band in bands if table.find(source.mag, band) == table.find(options.value_column)]
-    layouts = {band: choose_columns(table, source, options, band) for band in bands or [""]}
+    layouts = _layouts(table, source, options)
     with np.errstate(all="ignore"):
         parts = {band: _extract(table, source, columns, options, band) for band, columns in layouts.items()}
         rows = pd.concat([part for part, _ in parts.values()], ignore_index=True)
         _check_some_left(rows["reason"], table.name)
         rows, merged = identify(rows, source, options)
+        if source.generic and options.band_column is None:
+            refuse_stacked_curves(rows, table.name)
         options = replace(options, object_id=merged.get(str(options.object_id), options.object_id))
         rows = select(rows, options, source, table.name, one_curve=one_curve)
         _check_some_left(rows["reason"], table.name)
@@ -141,19 +102,38 @@ def read_photometry(table: Table, options: ReadOptions, *, one_curve: bool) -> t
     return epochs, account
 
 
+def _layouts(table: Table, source: Source, options: ReadOptions) -> dict[str, Columns]:
+    """The columns of each band that has its own, or else those of the whole table under the key ''."""
+    bands = [band for band in source.each_band if table.find(source.mag, band)]
+    if chosen := options.value_column:  # which settles the band
+        bands = [band for band in bands if goes_by(chosen, f"{source.mag} {source.flux}", band)]
+    layouts = {}
+    for band in bands or [""]:
+        columns = choose_columns(table, source, options, band)
+        capital = source.generic and band.upper() in re.sub(
+            "(?i)psf|mag", "", columns.value
+        )  # Vmag, not rmag
+        layouts[band.upper() if capital else band] = columns
+    return layouts
+
+
 def _extract(
     table: Table, source: Source, columns: Columns, options: ReadOptions, band: str
 ) -> tuple[pd.DataFrame, str]:
     """One row an epoch, in the file's own units of brightness, with the first reason to drop it."""
-    cells = _Rows(table, columns.time)
+    cells = Unrolled(table, columns.time)
 
     def numbers(names: str) -> np.ndarray | float:
         column = table.find(names)
         return as_numbers(cells[column]) if column and _is_numeric(cells[column]) else np.nan
 
-    mjd, time_kind = to_mjd(cells[columns.time], table, source.time_origin, options.time_origin)
+    mjd, time_kind = to_mjd(cells, columns.time, table, source.time_origin, options.time_origin)
     raw = cells[columns.value]
-    value, err = _in_one_unit(table, columns, as_numbers(raw), as_numbers(cells[columns.error]))
+    value, err = _in_one_unit(table, cells, columns)
+    zero_point = _zero_point(table, source, columns, options)
+    if goes_by(columns.value, source.signed_mag):
+        value, err = _signed_flux(table, cells, source, value, err)
+        zero_point = 0
 
     bands = as_text(cells[columns.band]) if columns.band else None
     ids = as_text(cells[columns.object_id]) if columns.object_id else None
@@ -176,7 +156,6 @@ def _extract(
     if source.reference:
         near = numbers(source.reference.distance) < source.reference.within
         reference = np.where(near, numbers(source.reference.mag), np.nan)
-    zero_point = _zero_point(table, source, columns, options)
     rows = {
         "object_id": _filled(ids, str(table.header.get("OBJECT") or "").strip(), {}),
         "band": _filled(bands, band or source.only_band or _header_band(table), source.band_names),
@@ -196,9 +175,10 @@ def _extract(
     return pd.DataFrame(rows), time_kind
 
 
-def _in_one_unit(table: Table, columns: Columns, value: Array, err: Array) -> tuple[Array, Array]:
+def _in_one_unit(table: Table, cells: Unrolled, columns: Columns) -> tuple[Array, Array]:
     """The values and their errors, both in magnitudes or both in the flux's unit."""
     names, is_mag = (columns.value, columns.error), columns.quantity == "mag"
+    value, err = (as_numbers(cells[name]) for name in names)
     if is_mag:
         value, err = (
             np.where(np.isin(numbers, SENTINELS), numbers, numbers / 1000)
@@ -209,12 +189,30 @@ def _in_one_unit(table: Table, columns: Columns, value: Array, err: Array) -> tu
     whole = MAG_PER_FRACTION if is_mag else value  # the error of 100%
     if columns.error_is_ratio:
         return value, whole / err
+    if columns.error_flux:
+        return value, whole * err / as_numbers(cells[columns.error_flux])
     if table.unit(columns.error) == "%" != table.unit(columns.value):
         return value, np.abs(whole) * err / 100
     of_value, of_error = (zero_point_of(table.unit(name)) for name in names)
     if of_value is not None and of_error is not None:
         err = err * 10 ** (0.4 * (of_value - of_error))
     return value, err
+
+
+def _signed_flux(
+    table: Table, cells: Unrolled, source: Source, mag: Array, err: Array
+) -> tuple[Array, Array]:
+    """The flux and its error, at a zero point of 0, from the magnitude of the flux's size."""
+    sign = np.sign(mag)
+    if source.sign:
+        if not (column := table.find(source.sign)):
+            raise UserError(f"{table.name} lacks the sign of its difference flux; add the column isdiffpos.")
+        words = cells[column].astype(str).str.strip().str.lower()
+        sign = np.select(
+            [words.str.match(start, na=False) for start in ("[1tp]", "[-0f]|neg")], [1, -1], np.nan
+        )
+    size = np.where((np.abs(mag) < 90) & (mag != 0), 10 ** (-0.4 * np.abs(mag)), np.nan)
+    return sign * size, size * err / MAG_PER_FRACTION
 
 
 def _is_numeric(cells: pd.Series) -> bool:
@@ -269,6 +267,9 @@ def _to_magnitudes(
             "flux, say so (--quantity flux)."
         )
     drops["impossible magnitude"] = ~valid_epochs(rows["mjd"].to_numpy(), mag, err)
+    if columns.quantity == "mag" and (mag <= 0).any():  # 0, −1 and −9.99 also stand for a missing one
+        usual = rows.groupby(["object_id", "band"])["value"].transform("median").to_numpy()
+        drops["impossible magnitude"] |= (mag <= 0) & (usual > 10)
     drops["no valid error"] = err > MAX_MAG_ERROR
     drops[REPEATED] = rows.filter(["object_id", "band", "mjd", "value", "err"]).duplicated().to_numpy()
     return rows.assign(mag=mag, err=err), pd.Series(_first_reason(list(drops.items()))), notes

@@ -66,6 +66,9 @@ class Source:
     mag_err: str = "magerr magerror magnitudeerror merr dm"
     flux: str = "flux fnu flambda flam fluxdensity psfflux fluxcal counts rate ujy mjy diffflux fluxdiff"
     flux_err: str = "fluxerr fluxerror ferr"
+    difference: str = ""  # always difference flux, whatever `quantity` says of `flux`
+    signed_mag: str = ""  # those of `flux` that are written as the magnitude of the flux's size
+    sign: str = ""  # of the flux in `signed_mag`; by default, the sign written before that magnitude
     signal_to_noise: str = ""  # in place of an error
     band: str = "band filter passband bandpass filtername bandname filtercode filt flt filterid fid"
     object_id: str = ID_NAMES
@@ -87,11 +90,12 @@ class Source:
 PLAIN = Source(
     "plain columns",
     generic=True,
+    signal_to_noise="snr flux_over_error",
     zero_point="zp zeropoint zpmag magzp magzero zpt",
     cuts=(
         Cut("upper limit", "upperlimit isupperlimit islimit uplim ul limit", "==", 1),
         Cut("upper limit", "detected isdetected", "==", 0),
-        *(Cut("upper limit", "l_mag limit limit_flag", "==", sign) for sign in "<>"),
+        *(Cut("upper limit", "l_mag l_{}mag l_flux limit limit_flag", "==", sign) for sign in "<>"),
     ),
 )
 

@@ -1,6 +1,7 @@
 """A table with what its file said about it, and the meaning of its names and cells."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,20 +18,29 @@ ID_NAMES = (
     "objectid objid sourceid oid dbid targetid starid id objectname objname sourcename targetname "
     "starname name object target star identifier designation"
 )
-RA_NAMES = "ra radeg raj2000 raicrs coordra ramean rightascension"
-DEC_NAMES = "dec decdeg dej2000 decj2000 deicrs de decl coorddec decmean declination"
+RA_NAMES = "ra radeg raj2000 raicrs coordra ramean objra rightascension"
+DEC_NAMES = "dec decdeg dej2000 decj2000 deicrs de decl coorddec decmean objdec declination"
 _TRUTH = {"true": "1", "t": "1", "yes": "1", "y": "1", "false": "0", "f": "0", "no": "0", "n": "0"}
 
 
 def key(name: object) -> str:
-    """A column's name without its unit, letter case or punctuation: 'Mag_Err (AB)' is 'magerr'."""
-    return re.sub(r"[\W_]", "", BRACKETS.sub("", str(name)).lower())
+    """A name without its unit, letter case, punctuation or Fink's 'i:': 'Mag_Err (AB)' is 'magerr'."""
+    return re.sub(r"^[a-z]:|[\W_]", "", BRACKETS.sub("", str(name)).lower())
 
 
 def find(columns: Iterable[str], names: str) -> str | None:
     """The column that goes by the earliest of the space-separated `names`."""
     keyed = {key(column): column for column in reversed(list(columns))}
     return next((keyed[name] for name in map(key, names.split()) if name in keyed), None)
+
+
+def goes_by(column: str, names: str, band: str = "") -> bool:
+    """Whether the column has one of the space-separated `names`, with `band` standing in for each '{}'."""
+    return key(column) in _keys(names, band)
+
+
+def _keys(names: str, band: str) -> list[str]:
+    return names.replace("{}", band).lower().replace("_", "").split()
 
 
 def stem(name: str) -> str:
@@ -44,7 +54,7 @@ class Table:
     frame: pd.DataFrame
     units: dict[str, str] = field(default_factory=dict)
     header: dict[str, Any] = field(default_factory=dict)  # FITS keywords and the like, in upper case
-    comments: str = ""
+    comments: str = ""  # all that the file says in words, its columns' descriptions included
     named: bool = True  # False if the columns are col1, col2, ... for want of a header
     commented_out: int = 0  # how many of the frame's last rows stood behind a '#'
 
@@ -57,8 +67,7 @@ class Table:
 
     def find(self, names: str, band: str = "") -> str | None:
         """As `find`, with `band` standing in for each '{}'."""
-        wanted = names.replace("{}", band).lower().replace("_", "").split()
-        return next((self.keys[name] for name in wanted if name in self.keys), None)
+        return next((self.keys[name] for name in _keys(names, band) if name in self.keys), None)
 
     def unit(self, column: str) -> str:
         bracket = BRACKETS.search(column)
@@ -75,7 +84,7 @@ def as_text(cells: pd.Series) -> pd.Categorical:
     words = [
         str(int(value))
         if isinstance(value, float) and value.is_integer()
-        else " ".join(_decoded(value).split()) or None
+        else unicodedata.normalize("NFC", " ".join(_decoded(value).split())) or None
         for value in values
     ]
     return pd.Categorical(words).take(codes, allow_fill=True)

@@ -15,23 +15,7 @@ from qsoexplore.surveys.readers.table import BRACKETS, ID_NAMES, Table, key
 
 SPACE = " "  # as a separator: any run of blanks
 SAMPLE_ROWS = 60
-MISSING = [
-    "",
-    "nan",
-    "NaN",
-    "NAN",
-    "null",
-    "NULL",
-    "None",
-    "NA",
-    "N/A",
-    "n/a",
-    "#N/A",
-    "-",
-    "--",
-    "?",
-    "INDEF",
-]
+MISSING = ["", *"nan NaN NAN null NULL None NA N/A n/a #N/A - -- ... ? INDEF".split()]  # noqa: SIM905
 
 csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.MEGABYTE))  # a cell may hold a whole curve
 
@@ -39,7 +23,8 @@ _NUMBER = re.compile(r"[<>]?[-+−]?[.,]?\d[\d.,]*(?:[eEdD][-+]?\d+)?")
 _COMMA_NUMBER = re.compile(r"[<>]?[-+−]?(?:\d{1,3}(?:[.\s]\d{3})+|\d*),\d+(?:[eE][-+]?\d+)?")
 _POINT_NUMBER = re.compile(r"[-+−]?[\d,]*\.\d+(?:[eE][-+]?\d+)?")
 _COMMENT = re.compile(rb"(?m)^[ \t]*\"?[#%](?!N/A).*")
-_UNIT = re.compile(r"[(\[]?(?:|d|days?|s|mag|deg|arcsec|[mµun]?Jy|[-=:]+)[)\]]?", re.IGNORECASE)
+_UNIT = re.compile(r"[(\[]?(?:|d|days?|s|mag|deg|arcsec|[mµun]?Jy|.*\berg\b.*|[-=:]+)[)\]]?", re.IGNORECASE)
+_WITH_ERROR = re.compile(r"^(\S+?)\s*(?:±|\+/?-|\+or-)\s*(\S+)$")
 _FAMILIAR = re.compile(
     r"jd|time|date|mag|flux|fnu|err|sig|band|filt|label|class|redshift|name|id$|^(t|m|dm|z|ra|dec|ujy)$"
 )
@@ -81,11 +66,15 @@ def read_text(name: str, content: bytes, text_columns: Collection[str] = ()) -> 
 
     frame = _parse(name, body, separator, names, text, comma)
     if header and not pd.api.types.is_numeric_dtype(frame[names[0]]):
-        frame = frame[frame[names[0]] != names[0]]  # files joined end to end repeat their header
+        frame = _without_headers(name, frame, header)
     frame = frame.dropna(how="all").reset_index(drop=True)
     for column in frame.columns.difference(text):
-        if not pd.api.types.is_numeric_dtype(frame[column]):
-            frame[column] = _respell(frame[column], comma)
+        if pd.api.types.is_numeric_dtype(frame[column]):
+            continue
+        if frame[column].head(SAMPLE_ROWS).astype(str).str.match(_WITH_ERROR).mean() > 0.5:
+            pairs = frame[column].str.extract(_WITH_ERROR)
+            frame[column], frame[f"e_{column}"] = pairs[0].fillna(frame[column]), _respell(pairs[1], comma)
+        frame[column] = _respell(frame[column], comma)
     blank = [column for column in names if re.fullmatch(r"col\d+", column) and frame[column].isna().all()]
     return Table(
         name,
@@ -96,6 +85,15 @@ def read_text(name: str, content: bytes, text_columns: Collection[str] = ()) -> 
         commented_out=len(hidden),
         opening="".join(f"{line}\n" for line in lines[:start]).encode(),
     )
+
+
+def _without_headers(name: str, frame: pd.DataFrame, header: list[str]) -> pd.DataFrame:
+    """Files joined end to end repeat their header."""
+    again = frame.iloc[:, 0] == header[0]
+    for row in frame[again].drop_duplicates().fillna("").to_numpy():
+        if any(key(cell) != key(column) for cell, column in zip(row, header, strict=False)):
+            raise UserError(f"{name} has a second header with other columns; save each table as a file.")
+    return frame[~again]
 
 
 def count_rows(body: bytes) -> int:
@@ -167,6 +165,7 @@ def _names(line: str, separator: str) -> list[str]:
     if separator != SPACE:
         return _split(line, separator)
     # A unit in brackets belongs to the name before it. ZTF puts commas in the header only.
+    line = re.sub(r"(?i)(?<=jd)\s*[-−]\s*(?=\d)", "-", line)
     found = re.findall(r'"[^"]*"|[^\s,(\[]+(?:\s*[(\[][^()\[\]]*[)\]])?', line)
     return [name.strip('"') for name in found]
 
@@ -191,6 +190,10 @@ def _header(lines: list[str], separator: str, width: int) -> tuple[list[str], li
     *_, position, names = max(candidates)
     start = 1 - position
     units: list[str] = []
+    if any(re.fullmatch(r"[-\s;|,]*---[-\s;|,]*", line) for line in lines[start + 1 : start + 2]):
+        cells = _split(lines[start], separator)  # VizieR underlines its row of units
+        if first_row > start and len(cells) == len(names):
+            return names, [cell.strip("()[]") for cell in cells], start + 2
     for index in range(start, min(first_row, start + 3)):
         cells = _split(lines[index], separator)
         if _is_comment(lines[index]) or not all(_UNIT.fullmatch(c) or BRACKETS.fullmatch(c) for c in cells):

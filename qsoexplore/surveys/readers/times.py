@@ -6,15 +6,16 @@ import re
 import numpy as np
 import pandas as pd
 
-from qsoexplore.errors import UserError
 from qsoexplore.lightcurve import Array
+from qsoexplore.surveys.readers.arrays import Unrolled
+from qsoexplore.surveys.readers.dates import UNIX_MJD, calendar_mjd, from_yymmdd
 from qsoexplore.surveys.readers.options import Question
 from qsoexplore.surveys.readers.table import Table, as_numbers, key
 
 MJD_ZERO = 2_400_000.5
 PLAUSIBLE_MJD = (10_000, 100_000)  # 1886 to 2132
+RECENT_MJD = 30_000  # 1941. A smaller typical value is more likely a shortened date, such as JD − 2450000.
 YEAR = 365.25
-_UNIX_MJD = 40_587
 # For each answer: its meaning, the Julian date of time zero, and the days in one unit.
 ORIGINS = {
     "mjd": ("days, kept as they are", MJD_ZERO, 1.0),
@@ -24,32 +25,26 @@ ORIGINS = {
     "2455197.5": ("JD − 2455197.5, Gaia", 2_455_197.5, 1.0),
     "2457000": ("JD − 2457000, TESS", 2_457_000.0, 1.0),
     "year": ("decimal years", 2_451_545.0 - 2000 * YEAR, YEAR),
-    "unix": ("seconds since 1970", MJD_ZERO + _UNIX_MJD, 1 / 86_400),
+    "unix": ("seconds since 1970", MJD_ZERO + UNIX_MJD, 1 / 86_400),
     "excel": ("a spreadsheet's day numbers", 2_415_018.5, 1.0),
+    "yymmdd": ("dates such as 190510", math.nan, math.nan),
 }
-_DAYS_IN = {
-    "s": 1 / 86_400,
-    "sec": 1 / 86_400,
-    "seconds": 1 / 86_400,
-    "min": 1 / 1440,
-    "h": 1 / 24,
-    "hours": 1 / 24,
-}
+_SECONDS_IN = {"ms": 0.001, "s sec secs second seconds": 1, "ks": 1000, "min mins minute minutes": 60}
+_SECONDS_IN |= {"h hr hrs hour hours": 3600}
+_DAYS_IN = {unit: seconds / 86_400 for units, seconds in _SECONDS_IN.items() for unit in units.split()}
 
 
 def to_mjd(
-    cells: pd.Series, table: Table, usual: float | None, given: str | float | None
+    rows: Unrolled, column: str, table: Table, usual: float | None, given: str | float | None
 ) -> tuple[Array, str]:
     """The MJD of each cell, NaN if impossible, and a few words on what the cells were.
 
     `usual` is the source's origin and `given` the user's, each as the Julian date of time zero.
     Differences between time scales (UTC, TDB, heliocentric), which are minutes at most, are left in.
     """
-    if _holds_dates(cells):
-        date = table.find("date dateobs obsdate utdate")
-        if date and cells.dropna().astype(str).str.match(r"\d\d?:").all():  # only the time of day
-            cells = (table.frame[date].astype(str) + " " + cells.astype(str)).rename(date)
-        return _from_dates(cells), "calendar dates"
+    cells, dates = rows[column], calendar_mjd(rows, column, table)
+    if dates is not None or str(given).lower() == "yymmdd":
+        return from_yymmdd(cells) if dates is None else dates, "calendar dates"
     times = as_numbers(cells)
     finite = times[np.isfinite(times)]
     if not len(finite):
@@ -57,12 +52,16 @@ def to_mjd(
     if given is not None:
         origin, scale = _answer(given)
     else:
-        origin, scale = _stated(str(cells.name), table, float(np.median(finite)), usual)
+        origin, scale = _stated(column, table, float(np.median(finite)), usual)
     mjd = times * scale + (origin - MJD_ZERO)
     if origin in (0, MJD_ZERO) and scale == 1:  # files joined by hand may mix the two
         mjd = np.where(times > 2_300_000, times - MJD_ZERO, times)
     earliest, latest = PLAUSIBLE_MJD
-    if np.mean(mjd[np.isfinite(mjd)] > earliest) > 0.5:
+    typical = np.median(mjd[np.isfinite(times)])
+    if typical > latest and given is not None:
+        problem = f"With the origin {given}, column {column!r} of {table.name} lies centuries ahead."
+        raise Question(problem, "time_origin", _choices())
+    if typical > RECENT_MJD:
         mjd = np.where((mjd > earliest) & (mjd < latest), mjd, np.nan)
     if scale != 1:
         return mjd, "years" if scale == YEAR else f"units of {scale * 86_400:g} s"
@@ -82,18 +81,27 @@ def _answer(given: str | float) -> tuple[float, float]:
     return float(origin), 1.0
 
 
+def _offsets(text: str, minus: str, typical: float) -> set[float]:
+    """The origins, as Julian dates, of each 'MJD − 50000' or 'HJD − 2,450,000' in the text."""
+    found = re.findall(rf"(?i)jd{minus}(\d{{5,7}}(?:\.\d+)?)", re.sub(r"(?<=\d),(?=\d{3})", "", text))
+    offsets = (offset for offset in map(float, found) if offset > typical)
+    return {offset + (MJD_ZERO if offset < PLAUSIBLE_MJD[1] else 0) for offset in offsets}
+
+
 def _stated(column: str, table: Table, typical: float, usual: float | None) -> tuple[float, float]:
     """The origin and unit according to the column's name, the header, the source or the values."""
-    name, unit, header = key(column), table.unit(column).strip(), table.header
+    name, header = key(column), table.header
+    unit = (table.unit(column) or str(header.get("TIMEUNIT", ""))).strip()
     label = f"{column} {unit}".lower()
     scale = _DAYS_IN.get(unit.lower(), 1.0)
-    if (found := re.search(r"jd\D{0,9}?(\d{5,7}(?:\.\d+)?)", label)) and typical < (
-        offset := float(found[1])
-    ):
-        return offset + (MJD_ZERO if offset < PLAUSIBLE_MJD[1] else 0), 1.0  # 'MJD − 50000', 'HJD − 2450000'
+    shortened = _offsets(label, r"\D{0,9}?", typical)
+    if not shortened and usual is None and typical < RECENT_MJD and scale == 1 and "year" not in name:
+        shortened = _offsets(table.comments, r"\s*[-−–]\s*", typical)
+    if len(shortened) == 1:
+        return shortened.pop(), 1.0
     if 2_300_000 < typical < 2_600_000 and scale == 1:
         return 0, 1.0
-    plausible = PLAUSIBLE_MJD[0] < typical < PLAUSIBLE_MJD[1]
+    plausible = RECENT_MJD < typical < PLAUSIBLE_MJD[1]
     if "mjd" in label and typical < PLAUSIBLE_MJD[1]:
         return MJD_ZERO, 1.0
     for word, zero in (("BJDREF", 0), ("JDREF", 0), ("MJDREF", MJD_ZERO)):
@@ -114,33 +122,3 @@ def _stated(column: str, table: Table, typical: float, usual: float | None) -> t
         f"{table.name} does not say what column {column!r} counts from (a typical value is {typical:.7g})."
     )
     raise Question(problem, "time_origin", _choices())
-
-
-def _holds_dates(cells: pd.Series) -> bool:
-    if pd.api.types.is_numeric_dtype(cells):
-        return False
-    pattern = r"\d+[-/.]\d+[-/.]\d|\d:\d\d|\d[-\s,]+[A-Za-z]{3}|[A-Za-z]{3}[-\s.]+\d"
-    return cells.dropna().head(20).astype(str).str.contains(pattern).mean() > 0.5
-
-
-def _from_dates(cells: pd.Series) -> Array:
-    fraction: Array | float = 0.0
-    if cells.dtype.kind != "M":
-        text = cells.astype(str).str.strip().str.replace(r"\s*(UTC?|GMT)$", "", regex=True)
-        parts = text.str.extract(r"^(\d{4}-\d\d-\d\d)(\.\d+)$")  # ASAS-SN: a date with a fraction of the day
-        text, fraction = parts[0].fillna(text), parts[1].astype(float).fillna(0).to_numpy()
-        dates = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
-        # Only the order year, month, day and spelled-out months cannot be taken the wrong way round.
-        spelled = dates.isna() & text.str.contains(r"[A-Za-z]{3}.*\d{4}|\d{4}[-\s][A-Za-z]{3}", na=False)
-        if spelled.any():
-            dates = dates.mask(
-                spelled, pd.to_datetime(text[spelled], format="mixed", utc=True, errors="coerce")
-            )
-        if len(unread := text[dates.isna() & text.str.contains(r"\d", na=False)]):
-            raise UserError(
-                f"Column {cells.name!r} holds {unread.iloc[0][:40]!r}, which is not a date in the order "
-                "year, month, day; write dates as 2021-03-14T06:30 or as MJD."
-            )
-        cells = dates
-    days = (pd.to_datetime(cells, utc=True) - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
-    return days.to_numpy(float, na_value=np.nan) + _UNIX_MJD + fraction

@@ -80,6 +80,9 @@ def test_a_file_saved_another_way_reads_the_same(how):
         (CLEAN.replace(",", " ") + "58010 0.1\n", "Line 6 of file.csv has 2 values"),
         (CLEAN.replace("18.1,", "18.1.2,"), "'18.1.2', which is not a plain number"),
         ("date,mag,err\n01/02/2024,18,0.1\n", "year, month, day"),
+        ("date,mag,err\n20190510,18,0.1\n20190532,18,0.1\n", "'20190532', which is not a date"),
+        (CLEAN + "mjd,flux,err\n58010,18,0.1\n", "second header"),
+        ("mjd,flux (dex),err\n58000,1.2,0.1\n", "logarithms"),
         ("mjd,mag,err\n58000,1520,3\n58001,1490,3\n", "cannot hold magnitudes"),
         ("mjd,magpsf,sigmapsf\n58000,19,0.1\n", "which column"),
         ("<html><body>Please log in</body></html>", "web page"),
@@ -109,7 +112,12 @@ DATES = pd.Timestamp("1858-11-17") + pd.to_timedelta(TIMES, "D")
         ("date", DATES.strftime("%d %b %Y %H:%M"), None),
         ("date", (DATES + pd.Timedelta(hours=2)).strftime("%Y-%m-%d %H:%M+02:00"), None),
         ("UT Date", [f"2017-09-{4 + t - 58000:06.3f}" for t in TIMES], None),
+        ("date", DATES.strftime("%Y%m%d%H%M%S"), None),
+        ("time", DATES.strftime("%Y%m%dT%H%M"), None),
+        ("time", TIMES - 58000 + 20170904, None),
+        ("date", TIMES - 58000 + 170904, "yymmdd"),
         ("HJD", TIMES - 49999.5, 2450000),
+        ("HJD", TIMES - 39999.5, 2440000),
         ("time", 2000 + (TIMES - 51544.5) / 365.25, "year"),
         ("time", (TIMES - 40587) * 86400, "unix"),
         ("date", TIMES - 15018, "excel"),
@@ -145,7 +153,34 @@ def test_nothing_is_merged_or_converted_on_a_guess(columns, option):
     assert asked.value.option == option
 
 
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"date": DATES.strftime("%Y-%m-%d"), "UT": DATES.strftime("%H:%M")},
+        {"date": DATES.strftime("%Y%m%d"), "time": DATES.strftime("%H:%M:%S")},
+        {"date": DATES, "time": DATES.strftime("%H:%M")},
+        {"year": 2017, "month": 9, "day": TIMES - 57996},
+    ],
+)
+def test_a_date_in_several_columns(columns):
+    curve = curve_of(pd.DataFrame(columns).assign(mag=MAGS, err=ERRS).to_csv(index=False))
+    np.testing.assert_allclose(curve.time, TIMES, rtol=0, atol=1e-6)
+
+
+def test_a_date_in_digits_is_no_other_time_scale():
+    assert curve_of("date,mag,err\n20190510,18,0.1\n", time_origin="unix").time.tolist() == [58613]
+
+
+def test_a_misspelt_option_gets_the_valid_ones():
+    with pytest.raises(qx.UserError, match=r"no option 'objectid'; choose from band, object_id"):
+        qx.read_lightcurve({}, objectid="7")
+
+
 def test_a_wrong_answer_is_refused():
+    with pytest.raises(Question, match="centuries ahead"):
+        curve_of(CLEAN, time_origin=2450000)
+    with pytest.raises(qx.UserError, match="holds magnitudes"):
+        curve_of(CLEAN, reference_mag=19, zero_point=25)
     table = {"mjd": TIMES, "flux (mJy)": [3, -2, 1, -1], "flux_err": ERRS}
     with pytest.raises(qx.UserError, match="cannot be total flux"):
         qx.read_lightcurve(table, quantity="flux")

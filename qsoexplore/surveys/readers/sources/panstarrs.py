@@ -5,11 +5,11 @@ from qsoexplore.surveys.readers.source import Cut, Source
 SOURCES = [
     Source(
         "Pan-STARRS",
-        signature=("obsTime", "psfFlux", "filterID filter"),
+        signature=("obsTime", "psfFlux", "filterID filter psfQfPerfect"),
         time="obsTime",
         mag="",
         flux="psfFlux",
-        band="filterID filter",
+        band=f"filterID {Source.band}",
         band_names=dict(zip("12345", "grizy", strict=True)),
         quantity="flux",
         zero_point=8.9,  # janskys

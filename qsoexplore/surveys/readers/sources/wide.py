@@ -1,6 +1,6 @@
 """Plain tables with a magnitude column for each band, such as gmag and e_gmag."""
 
-from qsoexplore.surveys.readers.source import Source
+from qsoexplore.surveys.readers.source import PLAIN, Source
 
 _MAG = "{}_mag mag_{} psfmag_{}"
 _ERR = "{}_mag_err e_{}mag mag_err_{} mag_{}_err psfmagerr_{} {}_err {}_error err_{} e_{}"
@@ -16,5 +16,6 @@ SOURCES = [
         mag=_MAG,
         mag_err=_ERR,
         flux="",
+        cuts=PLAIN.cuts,
     )
 ]
