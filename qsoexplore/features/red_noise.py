@@ -13,7 +13,7 @@ from qsoexplore.gp.lanes import WIDTH, Lanes, compiled, exp, fill, inlined, load
 from qsoexplore.lightcurve import Array, LightCurve
 
 LOG_TAU = np.linspace(1, 4, 5)  # days
-LOG_SIGMA = np.linspace(-2.4, 0.4, 2 * WIDTH - 1)  # mag; with σ = 0 these fill the SIMD lanes
+LOG_SIGMA = np.linspace(-2.4, 0.4, 15)  # mag; with σ = 0 these fill the SIMD lanes
 LOG_INFLATION = np.linspace(-0.2, 2.2, 21)
 ERROR_FLOOR = 0.005  # mag
 OUTLIER_SHARE = 0.03

@@ -8,7 +8,20 @@ import math
 
 import numpy as np
 
-from qsoexplore.gp.lanes import WIDTH, Lanes, compiled, exp2, fill, inlined, load, log, maximum, store
+from qsoexplore.gp.lanes import (
+    WIDTH,
+    Lanes,
+    compiled,
+    exp2,
+    fill,
+    inlined,
+    load,
+    log,
+    maximum,
+    scratch,
+    store,
+)
+from qsoexplore.gp.quadrature import MAX_ORDER
 from qsoexplore.lightcurve import Array
 
 # Epochs whose decays are computed ahead of the recursion, and whose variances share one logarithm.
@@ -18,6 +31,8 @@ NOISE_RANGE = (1e-30, 1e30)
 
 # Rows of the work array, for each term.
 _DECAY, _GAIN, _EXPLAINED, _DATA, _ONES, _FIELDS = range(6)
+_WORK_ROWS, _DECAY_ROWS = _FIELDS * MAX_ORDER, _STRETCH * MAX_ORDER
+_KNOWN_ROWS = MAX_ORDER * (MAX_ORDER + 1) // 2
 
 
 @inlined
@@ -41,8 +56,11 @@ def _filter(
     `known` is the lower triangle of the state covariance that earlier epochs explain. If given,
     `trace` (N, J + 3, WIDTH) receives each epoch's gains, precision and two innovations.
     """
-    work, known = np.zeros((order, _FIELDS, WIDTH)), np.zeros((order * (order + 1) // 2, WIDTH))
-    decays = np.empty((_STRETCH, order, WIDTH))
+    work, known, decays = scratch(_WORK_ROWS), scratch(_KNOWN_ROWS), scratch(_DECAY_ROWS)
+    for row in range(order * _FIELDS):
+        store(work, row, 0.0)
+    for cell in range(order * (order + 1) // 2):
+        store(known, cell, 0.0)
     ln_det, product, yy, y1, ones = fill(0.0), fill(1.0), fill(0.0), fill(0.0), fill(0.0)
     precision, data_step, ones_step = fill(0.0), fill(0.0), fill(0.0)
     for n in range(len(gaps)):
@@ -76,7 +94,7 @@ def _filter(
                 store(work, row + _EXPLAINED, load(work, row + _EXPLAINED) + value)
                 explained += value
                 cell += 1
-            value = decay * decay * load(known, cell) + scaled_gain * gain
+            value = gain * gain * precision + decay * decay * load(known, cell)
             store(known, cell, value)
             store(work, i * _FIELDS + _EXPLAINED, explained + value)
             cell += 1

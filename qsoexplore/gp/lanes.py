@@ -12,11 +12,14 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import cgutils, codegen, config, types
 from numba.extending import intrinsic, models, overload, register_model
 from numpy.polynomial import Chebyshev, Polynomial
 
-WIDTH = 8
+# Two registers a value, so that one is worked on while the other waits for a result.
+# These are the features that numba compiles for, and keys its cache by.
+_CHOSEN: str | None = config.CPU_FEATURES  # type: ignore[attr-defined]
+WIDTH = 16 if "+avx512f" in (codegen.get_host_cpu_features() if _CHOSEN is None else _CHOSEN) else 8
 
 Lanes = Any  # how a value of the type is annotated in compiled functions
 
@@ -34,6 +37,7 @@ class _LanesType(types.Type):
 
 
 _lanes = _LanesType("Lanes")
+_scratch = types.CPointer(_lanes)
 
 
 @register_model(_LanesType)
@@ -61,7 +65,7 @@ def _operation(emit: Callable[..., Any], result: Any = _lanes) -> Any:
 
 
 def _arithmetic(instruction: str, *operators: Any) -> None:
-    apply = _operation(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=("contract",)))
+    apply = _operation(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=("contract", "nsz")))
     for symbol in operators:
         overload(symbol, jit_options={"forceinline": True})(
             lambda a, b: (lambda a, b: apply(a, b)) if _lanes in (a, b) else None
@@ -107,7 +111,23 @@ _times_power_of_two = _operation(_scale)
 _add_biased_exponent = _operation(_exponent)
 
 
+@_intrinsic(prefer_literal=True)
+def scratch(typing: Any, rows: Any) -> Any:
+    """A constant number of unset rows on the stack, for `load` and `store`.
+
+    Unlike an array's, they never straddle a cache line, and LLVM can keep them in registers.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        with builder.goto_entry_block():
+            return builder.alloca(_DOUBLES, rows.literal_value)
+
+    return (_scratch(rows), generate) if isinstance(rows, types.IntegerLiteral) else None
+
+
 def _row(context: Any, builder: Any, array_type: Any, array: Any, row: Any) -> Any:
+    if array_type == _scratch:
+        return builder.gep(array, [row])
     data = context.make_array(array_type)(context, builder, array).data
     return builder.bitcast(builder.gep(data, [builder.mul(row, row.type(WIDTH))]), _DOUBLES.as_pointer())
 

@@ -35,7 +35,7 @@ _TINY = 1e-290
 
 
 class Blocks(NamedTuple):
-    """Processes in B blocks of WIDTH, each block with one number of terms."""
+    """Processes in B blocks of WIDTH. One with fewer terms than its block has no variance in the rest."""
 
     members: np.ndarray  # (B, WIDTH) index of each process in the batch; a part-filled block repeats one
     orders: np.ndarray  # (B,) number of terms
@@ -152,20 +152,27 @@ def _gauss_rules(
 ) -> tuple[np.ndarray, np.ndarray, Array, Array]:
     """The fields of `Blocks`, from each recurrence's Jacobi matrix (Golub and Welsch's method)."""
     members, sizes = _group(orders)
-    most = sizes[-1] if len(sizes) else 1
+    most = sizes[0] if len(sizes) else 1
     rates, variances = np.empty((len(sizes), most, WIDTH)), np.empty((len(sizes), most, WIDTH))
     diagonal, coupling, first = np.empty((most, WIDTH)), np.empty((most, WIDTH)), np.empty((most, WIDTH))
+    masses = np.empty(WIDTH)
     for block in range(len(sizes)):
         order = sizes[block]
+        for j in range(order):
+            store(diagonal, j, -1.0)
+            store(coupling, j, 0.0)
+            store(first, j, 0.0)
         for lane in range(WIDTH):
             source, source_lane = divmod(members[block, lane], WIDTH)
-            for j in range(order):
-                diagonal[j, lane] = alphas[source, j, source_lane]
-                coupling[j, lane] = betas[source, j, source_lane]
-        mass = load(coupling, 0)
+            unused = order - int(orders[members[block, lane]])  # these come first, and get no variance
+            masses[lane], first[unused, lane] = betas[source, 0, source_lane], 1.0
+            for j in range(order - unused):
+                diagonal[unused + j, lane] = alphas[source, j, source_lane]
+                if j:
+                    coupling[unused + j - 1, lane] = betas[source, j, source_lane]
+        mass = load(masses, 0)
         for j in range(order):
-            store(first, j, 0.0 if j else 1.0)
-            store(coupling, j, sqrt(load(coupling, j + 1)) if j + 1 < order else fill(0.0))
+            store(coupling, j, sqrt(load(coupling, j)))
         _diagonalise(diagonal, coupling, first, order)
         for j in range(order):
             ratio = minimum(exp(load(diagonal, j)), 1 - 1e-12)
@@ -181,20 +188,18 @@ def _gauss_rules(
 
 @inlined
 def _group(orders: Array) -> tuple[np.ndarray, np.ndarray]:
-    """The members and order of blocks of processes of equal order, lowest first."""
-    most = len(orders) // WIDTH + MAX_ORDER
-    members, sizes = np.empty((most, WIDTH), np.intp), np.empty(most, np.intp)
-    blocks, left = 0, len(orders)
-    for order in range(1, MAX_ORDER + 1):
-        lane = 0
-        for index in range(len(orders) if left else 0):
-            if orders[index] == order:
-                if lane == 0:
-                    members[blocks], sizes[blocks] = index, order
-                    blocks += 1
-                members[blocks - 1, lane] = index
-                lane, left = (lane + 1) % WIDTH, left - 1
-    return members[:blocks], sizes[:blocks]
+    """The members of blocks of processes of like order, highest first, and each block's highest order."""
+    places = np.zeros(MAX_ORDER + 2, np.intp)  # a counting sort
+    for order in orders:
+        places[MAX_ORDER + 1 - int(order)] += 1
+    places, ranked = np.cumsum(places), np.empty((len(orders) + WIDTH - 1) // WIDTH * WIDTH, np.intp)
+    for index, order in enumerate(orders):
+        ranked[places[MAX_ORDER - int(order)]] = index
+        places[MAX_ORDER - int(order)] += 1
+    for spare in range(len(orders), len(ranked)):
+        ranked[spare] = ranked[spare - 1]
+    members = ranked.reshape(-1, WIDTH)
+    return members, np.array([int(orders[index]) for index in members[:, 0]])
 
 
 @inlined

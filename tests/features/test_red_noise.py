@@ -8,6 +8,7 @@ from scipy.stats import multivariate_normal
 import qsoexplore as qx
 from qsoexplore.features import red_noise
 from qsoexplore.features.red_noise import RedNoise, noise_variance
+from qsoexplore.gp.lanes import WIDTH
 
 
 def walk(epochs, noise=0.02, seed=0):
@@ -40,7 +41,7 @@ def test_the_filter_is_near_the_exact_sum_over_every_choice_of_outliers():
         prior = np.log(np.where(bad, share, 1 - share)).sum()
         terms.append(prior + multivariate_normal(cov=red + np.diag(variance)).logpdf(mag))
     gaps = np.diff(curve.time, prepend=curve.time[0])
-    found = red_noise._grid(gaps, mag, noise, np.array([300.0]), np.ones(1), np.full(8, 0.2**2))
+    found = red_noise._grid(gaps, mag, noise, np.array([300.0]), np.ones(1), np.full(WIDTH, 0.2**2))
     assert found[0, 0, 0] == pytest.approx(logsumexp(terms), abs=0.2)
 
 
