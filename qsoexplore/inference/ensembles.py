@@ -71,6 +71,12 @@ class _RecordedStretch(emcee.moves.StretchMove):
         return super().update(old, new, accepted, subset)
 
 
+class _Sampler(emcee.EnsembleSampler):
+    """Runs are never resumed, so it skips copying the generator's state, which takes a tenth of a fit."""
+
+    random_state = property(lambda self: None, emcee.EnsembleSampler.random_state.fset)
+
+
 def tuned(curve: LightCurve, model: Model, rng: np.random.Generator) -> Iterator[Sweep]:
     """A few pilot rounds, then independence sampling without end."""
     for found in pilot.rounds(Target(curve, model, pilot.TOLERANCE), rng):
@@ -107,6 +113,6 @@ def _run(
     log_posterior: Callable[[Array], Array] | None,
     rng: np.random.Generator,
 ) -> Iterator[emcee.State]:
-    sampler = emcee.EnsembleSampler(*start.coords.shape, log_posterior, moves=move, vectorize=True)
+    sampler = _Sampler(*start.coords.shape, log_posterior, moves=move, vectorize=True)
     start.random_state = ("MT19937", rng.integers(2**32, size=624, dtype=np.uint32), 624)
     return sampler.sample(start, iterations=None, store=False, skip_initial_state_check=True)
