@@ -23,6 +23,8 @@ MEANINGS = {
     "slow_change": "change over 1,000 days",
     "fast_change": "change over 10 days",
     "trend_share": "share of the variation in a smooth trend",
+    "trend_tails": "a trend with brief excursions, rather than two levels",
+    "faint_scatter": "more scatter when faint than when bright",
     "error_inflation": "typical scatter beyond the quoted errors",
     "trend_chi2": "χ² about the trend",
     "residual_memory": "likeness of neighbouring residuals",
@@ -59,14 +61,16 @@ def _about_trend(curve: LightCurve) -> dict[str, float]:
     few = thinned(curve)
     red = RedNoise.fit(few)
     residual, scatter = red.residuals(curve)
-    z, sizes = residual / scatter, np.sort(residual)
+    z, sizes, trend = residual / scatter, np.sort(residual), curve.mag - residual
     brightest = np.sort(z)[:2]
     return {
         "red_evidence": np.arcsinh(30 * (red.log_evidence - red.log_evidence_white) / len(few)),
         "red_timescale": red.log_tau,
         "slow_change": red.log_change(1000),
         "fast_change": red.log_change(10),
-        "trend_share": np.std(curve.mag - residual) / _scatter(curve.mag),
+        "trend_share": np.std(trend) / _scatter(curve.mag),
+        "trend_tails": _log_kurtosis(trend),
+        "faint_scatter": np.mean(_standard(np.abs(residual)) * _standard(trend)),
         "error_inflation": red.log_inflation,
         "trend_chi2": np.log10(np.mean(residual**2 / noise_variance(curve)) + 0.1),
         "residual_memory": np.mean(np.tanh(z[1:]) * np.tanh(z[:-1])),
@@ -74,7 +78,7 @@ def _about_trend(curve: LightCurve) -> dict[str, float]:
         "repeat_outburst": np.arcsinh(-brightest[1]),
         "outburst_size": _log_size(-sizes[1]),
         "dip_size": _log_size(sizes[-1]),
-        "residual_skew": np.arcsinh(_moment(residual, 3)),
+        "residual_skew": np.arcsinh(np.mean(_standard(residual) ** 3)),
     }
 
 
@@ -86,7 +90,7 @@ def _of_magnitudes(curve: LightCurve) -> dict[str, float]:
         "peak_height": _log_size(-mag.min()),
         "spread": np.arcsinh(faint - bright),
         "lopsidedness": (faint + bright) / (faint - bright + SMALLEST / 10),
-        "tail_weight": np.log(max(_moment(mag, 4), 1)),
+        "tail_weight": _log_kurtosis(mag),
         "precision_shift": (weighted - mag.mean()) / _scatter(mag),
     }
 
@@ -99,8 +103,12 @@ def _scatter(mag: Array) -> float:
     return max(float(mag.std()), 1e-6)
 
 
-def _moment(mag: Array, order: int) -> float:
-    return float(np.mean(((mag - mag.mean()) / _scatter(mag)) ** order))
+def _standard(mag: Array) -> Array:
+    return (mag - mag.mean()) / _scatter(mag)
 
 
-FEATURES = FeatureGroup("shape", 2, shape_features)
+def _log_kurtosis(mag: Array) -> float:
+    return np.log(max(np.mean(_standard(mag) ** 4), 1))
+
+
+FEATURES = FeatureGroup("shape", 3, shape_features)

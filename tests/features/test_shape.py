@@ -56,3 +56,14 @@ def test_awkward_curves_give_finite_features(columns):
 def test_a_short_curve_is_refused():
     with pytest.raises(qx.UserError, match="at least 5 distinct times"):
         measure(TIME[:4], MAG[:4], ERR[:4])
+
+
+def test_two_levels_and_a_restless_low_state_show_in_their_features():
+    low, noise = TIME > 53000, np.random.default_rng(1).standard_normal(60)
+    brief = np.abs(TIME - 53000) < 100
+    assert (
+        measure(mag=19 + low + ERR * noise)["trend_tails"] < 0.5 < measure(mag=MAG + 2 * brief)["trend_tails"]
+    )
+    restless = measure(mag=19 + 2 * low + np.where(low, 0.3, 0.03) * noise)
+    calm = measure(mag=19 + 2 * low + np.where(low, 0.03, 0.3) * noise)
+    assert restless["faint_scatter"] > 0.2 > -0.2 > calm["faint_scatter"]
