@@ -8,6 +8,7 @@ from astropy.io import fits
 
 from qsoexplore import UserError
 from qsoexplore.physics.spectra.measure import measure
+from qsoexplore.physics.spectra.spectrum import smooth
 from qsoexplore.surveys.spectra import read_spectrum, read_templates
 from tests.physics.simulated import continuum, quasar_spectrum, true_fwhm
 
@@ -112,6 +113,12 @@ def test_host_and_dust_are_removed(templates):
 
 def test_narrow_lines_alone_give_no_mass(templates):
     assert "no broad line" in measure(quasar_spectrum(0.2, height=0), templates, redshift=0.2).reason
+
+
+def test_a_brighter_galaxys_starlight_is_no_broad_line(real_data, templates):
+    galaxy = read_spectrum(real_data / "spectra" / "spec-0266-51602-0013.fits")
+    brighter = replace(galaxy, flux=smooth(galaxy.flux, 3), error=galaxy.error / 2)
+    assert "Hβ: the light here is mostly that of stars" in measure(brighter, templates).reason
 
 
 def test_an_impossible_luminosity_gives_no_mass(templates):

@@ -16,6 +16,8 @@ CA_K = (3900, 3958)  # between Hζ and [Ne III]
 # The nucleus that is left may be no bluer than a thin disc, F_λ ∝ λ^(−7/3), from ANCHOR to the red.
 DISC_SLOPE = -7 / 3
 ANCHOR, RED_WINDOWS = (4000, 4050), ((5080, 5120), (5600, 5700), (6180, 6220), (6950, 7000))
+BREAK_WINDOWS = ((3850, 3950), (4000, 4100))  # of Dn4000 (Balogh et al. 1999)
+OLD_STARS_BREAK = 1.5  # a nucleus has about 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +59,14 @@ def find_host(rest: Spectrum, redshift: float, giant: Template) -> Host:
     fraction = scale * star[near].sum() / rest.flux[near].sum()
     note = f"subtracted: {fraction:.0%} of the light at Ca II K"
     return Host(scale * star, float(max(error / scale, MIN_RELATIVE_ERROR)), note)
+
+
+def is_starlight(rest: Spectrum) -> bool:
+    """Whether the spectrum has the 4000 Å break of an old stellar population."""
+    if not rest.covers(*BREAK_WINDOWS):
+        return False
+    blue, red = (np.mean((rest.flux * rest.wavelength**2)[rest.within(window)]) for window in BREAK_WINDOWS)
+    return bool(red > OLD_STARS_BREAK * blue)
 
 
 def _largest_scale(rest: Spectrum, star: Array) -> float:

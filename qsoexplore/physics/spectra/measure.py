@@ -7,8 +7,8 @@ import numpy as np
 
 from qsoexplore.errors import UserError
 from qsoexplore.physics.accretion import LIGHT_SPEED
-from qsoexplore.physics.spectra.host import Host, find_host
-from qsoexplore.physics.spectra.lines import C_IV, LINES, MG_II, NARROWEST_BROAD, Line
+from qsoexplore.physics.spectra.host import Host, find_host, is_starlight
+from qsoexplore.physics.spectra.lines import C_IV, H_BETA, LINES, MG_II, NARROWEST_BROAD, Line
 from qsoexplore.physics.spectra.profile import Profile, fit_continuum, fit_profile
 from qsoexplore.physics.spectra.redshift import MAX_REDSHIFT, contradiction
 from qsoexplore.physics.spectra.results import OFF_SPECTRUM, Estimate, LineFit, SpectrumFit
@@ -118,7 +118,7 @@ def _fit_line(
     if not LOG_LUMINOSITIES[0] < light.value < LOG_LUMINOSITIES[1]:
         return LineFit(line, f"no nucleus has log λL_λ = {light.value:.1f}, so check the flux unit", quality)
     profile = fit_profile(agn, line, continuum, getattr(templates, line.iron) if line.iron else None, seed=1)
-    fit = LineFit(line, _objection(line, profile), quality, luminosities, profile)
+    fit = LineFit(line, _objection(agn, line, profile), quality, luminosities, profile)
     if fit.reason:
         return fit
 
@@ -132,13 +132,15 @@ def _fit_line(
     )
 
 
-def _objection(line: Line, profile: Profile) -> str | None:
+def _objection(agn: Spectrum, line: Line, profile: Profile) -> str | None:
     """Why a fitted line's width cannot be trusted, if it cannot."""
     if profile.height_to_noise < MIN_HEIGHT_TO_NOISE:
         height = np.floor(profile.height_to_noise * 10) / 10
         return f"no broad line (height to noise {height}, under {MIN_HEIGHT_TO_NOISE})"
     if profile.fwhm < 1.1 * NARROWEST_BROAD:
         return "no broad line (the line is narrow)"
+    if line == H_BETA and is_starlight(agn):  # whose hump between the windows passes for a very broad line
+        return "the light here is mostly that of stars"
     if line in (C_IV, MG_II) and _has_trough(profile, line):
         return "broad absorption cuts into the line"
     core = np.abs(np.log(profile.wavelength / line.centre)) < 2500 / LIGHT_SPEED
