@@ -26,23 +26,28 @@ def candidates(
     ratio: float,
     *,
     survey: Survey | None = None,
+    band: str | None = None,
     min_probability: float = 0.5,
     workers: int | None = None,
     progress: Progress = silent,
 ) -> pd.DataFrame:
     """The objects likely to be quasars among `ratio` quasars per star, by object_id, the likeliest first.
 
-    They come from the survey that `trained` learnt from, unless another `survey` is given. Columns are ra and
-    dec (degrees), label, probability, expected_purity (of the list cut at that row), log_odds and drivers.
-    The purity rests on the listed survey's own labels, and is NaN if it has too few. `attrs` tells how the
-    list was made.
+    They come from the survey that `trained` learnt from, unless another `survey` is given. That is measured
+    in `band`; by default in the band of the training if it has that one, or else in its own default.
+
+    Columns are ra and dec (degrees), label, probability, expected_purity (of the list cut at that row),
+    log_odds and drivers. The purity rests on the listed survey's own labels, and is NaN if it has too few.
+    `attrs` tells how the list was made.
     """
     check_cut(min_probability)
     survey = survey or trained.survey
     if survey.folder == trained.survey.folder:
-        table, log_odds, labels = trained.table, trained.scores["log_odds"], trained.labels
+        band, table = trained.band, trained.table
+        log_odds, labels = trained.scores["log_odds"], trained.labels
     else:
-        table = _foreign_inputs(trained, survey, workers, progress)
+        band = band or (trained.band if trained.band in survey.bands else survey.default_band)
+        table = _foreign_inputs(trained, survey, band, workers, progress)
         log_odds, labels = trained.log_odds(table), survey.objects["label"]
     log_odds = log_odds.dropna().sort_values(ascending=False, kind="stable")
     chosen = log_odds[probability(log_odds, ratio) >= min_probability]
@@ -62,7 +67,8 @@ def candidates(
         "simulated": survey.info.simulated or trained.survey.info.simulated,
         "classifier": trained.classifier.name,
         "trained_on": trained.survey.name,
-        "band": trained.band,
+        "trained_band": trained.band,
+        "band": band,
         "seed": trained.seed,
         "ratio": ratio,
         "min_probability": min_probability,
@@ -85,9 +91,8 @@ def summary(listed: pd.DataFrame) -> dict[str, Any]:
 
 
 def _foreign_inputs(
-    trained: Trained, survey: Survey, workers: int | None, progress: Progress
+    trained: Trained, survey: Survey, band: str, workers: int | None, progress: Progress
 ) -> pd.DataFrame:
-    band = trained.band if trained.band in survey.bands else None
     table = input_table(survey, trained.classifier.inputs, band, workers=workers, progress=progress)
     if lacking := [column for column in trained.table if column not in table]:
         raise UserError(

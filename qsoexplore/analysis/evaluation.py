@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from qsoexplore.analysis.inputs import curve_inputs, input_settings, input_table
+from qsoexplore.analysis.inputs import bands_used, curve_inputs, input_settings, input_table
 from qsoexplore.errors import UserError
 from qsoexplore.lightcurve import Array, LightCurve
 from qsoexplore.progress import Cancelled, Progress, silent
@@ -27,7 +27,7 @@ from qsoexplore.surveys.survey import Survey
 
 __all__ = ["Trained", "Verdict", "evaluate", "probability", "scores", "stored_scores", "train"]
 
-VERSION = 1
+VERSION = 2
 FOLDS = 5
 REPEATS = 5
 MAX_REPEATS = 100
@@ -70,7 +70,7 @@ class Trained:
         progress: Progress = silent,
     ) -> None:
         self.survey, self.seed = survey, seed
-        self.band = survey.lightcurve(survey.objects.index[0], band).band  # refuses an unknown band
+        self.band = survey.check_band(band)
         self.classifier = classifiers.by_name(classifier) if isinstance(classifier, str) else classifier
         self._estimators: dict[int, Any] = {}
         self._calibrations: dict[int, Calibration] = {}
@@ -248,18 +248,22 @@ def evaluate(
         even.append(trained.rates())
     counts = even[0].confusion().sum(axis="columns")
     recalls = np.mean([[rates.qso_recall, rates.star_recall] for rates in even], axis=0)
+    # Laplace's rule keeps the error above zero where no object of a small class happens to be missed.
+    sizes = counts.to_numpy()
+    likely = (recalls * sizes + 1) / (sizes + 2)
     return {
         "survey": survey.name,
         "simulated": survey.info.simulated,
         "classifier": trained.classifier.name,
         "band": trained.band,
+        "bands_used": bands_used(survey, trained.classifier.inputs, trained.band),
         "folds": FOLDS,
         "repeats": repeats,
         "quasars": int(counts[QSO]),
         "stars": int(counts[STAR]),
         "unscored": len(is_quasar(trained.labels)) - int(counts.sum()),
         "balanced_error": float(1 - recalls.mean()),
-        "balanced_error_se": float(np.sqrt((recalls * (1 - recalls) / counts.to_numpy()).sum()) / 2),
+        "balanced_error_se": float(np.sqrt((likely * (1 - likely) / sizes).sum()) / 2),
         "balanced_errors": [rates.balanced_error for rates in even],
         "ratio": ratio,
         **pd.DataFrame(rows).mean().to_dict(),

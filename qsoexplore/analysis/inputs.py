@@ -25,24 +25,40 @@ def input_table(
     workers: int | None = None,
     progress: Progress = silent,
 ) -> pd.DataFrame:
-    """A column for each input, by object_id; NaN where unmeasurable. It computes what the survey lacks."""
+    """A column for each input, by object_id; NaN where unmeasurable. It computes what the survey lacks.
+
+    An object whose fits fail in every band has only NaN, as the rest would give it an unsound verdict.
+    """
     options: dict[str, Any] = {
         "ids": None if ids is None else list(ids),
         "workers": workers,
         "progress": progress,
     }
-    tables = []
+    tables, measured = [], True
     for needed in inputs:
         if isinstance(needed, Catalogue):
             tables.append(_catalogue_table(survey, list(needed.columns), options))
             continue
+        bands = []
         for each, suffix in _suffixes(survey, needed, band).items():
             if isinstance(needed, Fits):
                 table = survey.fits(needed.name, each, **options)
             else:
                 table = survey.features(each, groups=[needed.name], **options)
-            tables.append(table.reindex(columns=list(needed.columns)).add_suffix(suffix))
-    return _finite(pd.concat(tables, axis="columns"))
+            bands.append(table.reindex(columns=list(needed.columns)).add_suffix(suffix))
+        tables.append(pd.concat(bands, axis="columns"))
+        if isinstance(needed, Fits):
+            measured &= tables[-1].notna().any(axis="columns")
+    table = _finite(pd.concat(tables, axis="columns"))
+    return table.where(pd.Series(measured, table.index), axis="index")
+
+
+def bands_used(survey: Survey, inputs: Iterable[Input], band: str) -> list[str]:
+    """The bands whose curves `input_table` measures."""
+    used = {
+        each for needed in inputs if isinstance(needed, Measured) for each in _suffixes(survey, needed, band)
+    }
+    return [each for each in survey.bands if each in used]
 
 
 def curve_inputs(survey: Survey, inputs: Iterable[Input], band: str, curve: LightCurve) -> pd.Series:

@@ -53,7 +53,9 @@ def evaluate(
 
 def _describe(result: dict[str, Any]) -> None:
     simulated = " (simulated)" if result["simulated"] else ""
-    say(f"{result['classifier']} on {result['survey']}{simulated}, band {result['band']}")
+    bands = result["bands_used"]
+    source = f", band{'s' * (len(bands) > 1)} {' '.join(bands)}" if bands else ""
+    say(f"{result['classifier']} on {result['survey']}{simulated}{source}")
     say(f"{result['quasars']:,} quasars and {result['stars']:,} stars, five-fold × {result['repeats']}")
     if result["unscored"]:
         say(f"Left out, as they could not be measured: {result['unscored']:,} labelled objects")

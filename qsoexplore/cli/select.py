@@ -39,7 +39,7 @@ def select(
     """Write quasar candidates, with positions, probabilities and the expected purity."""
     from qsoexplore.analysis.candidates import candidates, check_cut, summary
     from qsoexplore.analysis.evaluation import train
-    from qsoexplore.selection.labels import is_quasar
+    from qsoexplore.selection.labels import MIN_PER_CLASS, is_quasar
     from qsoexplore.selection.rates import check_ratio
     from qsoexplore.surveys.export import check_destination, write_table
     from qsoexplore.surveys.survey import Survey
@@ -48,16 +48,21 @@ def select(
     check_cut(min_probability)
     out = check_destination(out, overwrite=overwrite)
     target = Survey.open(survey)
-    if train_on is None and is_quasar(target.objects["label"]).empty:
-        raise UserError(
-            f"{target.name} has no object labelled QSO or STAR to learn from; import it with --objects and a "
-            "table of labels, or name a similar labelled survey with --train-on."
-        )
+    band = band and target.check_band(band)
     teacher = target if train_on is None else Survey.open(train_on)
+    quasar = is_quasar(target.objects["label"])
+    if train_on is None and min(quasar.sum(), (~quasar).sum()) < MIN_PER_CLASS:
+        raise UserError(
+            f"{target.name} has {quasar.sum():,} QSO and {(~quasar).sum():,} STAR labels, and learning takes "
+            f"{MIN_PER_CLASS} of each; import it with --objects and a table of labels, or name a similar "
+            "labelled survey with --train-on."
+        )
     with progress_bar() as progress:
         options: dict[str, Any] = {"workers": workers, "progress": progress}
-        trained = train(teacher, classifier, band, seed=seed, **options)
-        listed = candidates(trained, ratio, survey=target, min_probability=min_probability, **options)
+        trained = train(teacher, classifier, band if band in teacher.bands else None, seed=seed, **options)
+        listed = candidates(
+            trained, ratio, survey=target, band=band, min_probability=min_probability, **options
+        )
     write_table(listed, out, overwrite=overwrite)
     result = {"out": str(out), **summary(listed)}
     if as_json:
@@ -77,7 +82,8 @@ def _describe(result: dict[str, Any], foreign: bool) -> None:
         say(f"Left out, as they could not be measured: {result['unscored']:,} objects")
     if foreign:
         say(
-            f"Trained on {result['trained_on']}: the probabilities hold only as far as the surveys are alike."
+            f"Trained on {result['trained_on']} in {result['trained_band']} and applied to {result['band']}: "
+            "the probabilities hold only as far as the surveys are alike."
         )
     if result["simulated"]:
         say("This rests on simulated data.")

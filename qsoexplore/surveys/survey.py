@@ -123,9 +123,15 @@ class Survey:
             return self.folder
         return paths.home() / "state" / f"{self.name}-{files.digest(str(self.folder))}"
 
+    def check_band(self, band: str | None) -> str:
+        """`band` if the survey has it, or the default band for None."""
+        if band is not None and band not in self._tables.curves:
+            raise UserError(f"{self.name} has no band {band!r}; choose from {', '.join(self.bands)}.")
+        return self.default_band if band is None else band
+
     def lightcurve(self, object_id: str, band: str | None = None) -> LightCurve:
         """One object's curve, read without the rest. It is empty if the object has no epochs in the band."""
-        object_id, band = str(object_id), self._band(band)
+        object_id, band = str(object_id), self.check_band(band)
         curves = self._tables.read(band, [object_id])
         if not curves:
             self._ids([object_id])
@@ -133,7 +139,7 @@ class Survey:
 
     def lightcurves(self, band: str | None = None, ids: Ids = None) -> Iterator[tuple[str, LightCurve]]:
         """Stream (object_id, curve) for each object with epochs in the band, in order of ID as text."""
-        band, wanted = self._band(band), sorted(self._ids(ids))
+        band, wanted = self.check_band(band), sorted(self._ids(ids))
         size = self._tables.block_size
         for start in range(0, len(wanted), size):
             for object_id, epochs in self._tables.read(band, wanted[start : start + size]).items():
@@ -203,11 +209,11 @@ class Survey:
 
     def stored(self, task: Task, band: str | None = None) -> pd.DataFrame:
         """The rows of `compute` that exist so far."""
-        return _arrange(self._results_of(task, self._band(band)).table(self._ids(None)), task)
+        return _arrange(self._results_of(task, self.check_band(band)).table(self._ids(None)), task)
 
     def results_folder(self, task: Task, band: str | None = None) -> Path:
         """Where `compute` stores the task's rows."""
-        return self._results_of(task, self._band(band)).folder
+        return self._results_of(task, self.check_band(band)).folder
 
     def cached(
         self, name: str, settings: Mapping[str, Any], make: Callable[[], pd.DataFrame]
@@ -250,11 +256,6 @@ class Survey:
     def _attachment(self, name: str) -> Path:
         return self._writable_folder / "attached" / f"{files.safe_name(name)}.parquet"
 
-    def _band(self, band: str | None) -> str:
-        if band is not None and band not in self._tables.curves:
-            raise UserError(f"{self.name} has no band {band!r}; choose from {', '.join(self.bands)}.")
-        return self.default_band if band is None else band
-
     def _ids(self, ids: Ids) -> pd.Index:
         known = self._tables.objects.index
         if ids is None:
@@ -293,7 +294,7 @@ class Survey:
 
         if workers is not None and not (isinstance(workers, Integral) and workers >= 1):
             raise UserError(f"workers must be 1 or more, not {workers!r}; leave it out to use every core.")
-        band, index = self._band(band), self._ids(ids)
+        band, index = self.check_band(band), self._ids(ids)
         results = self._results_of(task, band)
         while missing := results.missing(index):
             options: dict[str, Any] = {"workers": workers, "scheduler": scheduler, "progress": progress}

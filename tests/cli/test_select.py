@@ -4,8 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import qsoexplore as qx
 from qsoexplore.analysis.evaluation import scores
+from qsoexplore.analysis.inputs import input_table
 from qsoexplore.cli.main import main
+from qsoexplore.selection import classifiers
 from tests.surveys_support import small_survey, survey_of
 
 
@@ -23,6 +26,7 @@ def test_evaluate_prints_rates(survey, capsys):
     result = json.loads(run(capsys, "evaluate", survey.folder, "--repeats", 2, "--json")[1])
     assert (result["quasars"], result["stars"], len(result["balanced_errors"])) == (14, 14, 2)
     assert result["balanced_error"] < 0.1
+    assert result["balanced_error_se"] > 0.04  # 14 of a class cannot show less, even if none is missed
     text = run(capsys, "evaluate", survey.folder, "--repeats", 2)[1]
     assert f"{result['balanced_error']:.2%}" in text
     assert "simulated" in text
@@ -55,6 +59,23 @@ def test_another_surveys_classifier_is_used_only_when_asked_for(survey, capsys, 
     assert "--train-on" in message
     assert "Trained on small" in run(capsys, *arguments, "--train-on", survey.folder)[1]
     assert set(pd.read_parquet(tmp_path / "list.parquet")["object_id"]) == {f"q{n}" for n in range(6)}
+
+
+def test_the_band_of_another_survey_can_be_chosen_and_is_recorded(survey, capsys, tmp_path):
+    curves = [curve for _, curve in small_survey("source", seed=1).lightcurves()]
+    survey_of([qx.LightCurve(c.time, c.mag, c.err, name=c.name, band="V") for c in curves], name="other")
+    arguments = ["select", "other", "--ratio", 1, "--out", tmp_path / "a.csv", "--train-on", survey.folder]
+    for options in [], ["--band", "V", "--overwrite"]:
+        result = json.loads(run(capsys, *arguments, *options, "--json")[1])
+        assert (result["trained_band"], result["band"]) == ("r", "V")
+    assert "other has no band 'r'" in run(capsys, *arguments, "--band", "r", "--overwrite")[2]
+
+
+def test_a_single_epoch_gets_no_verdict_from_its_amplitude(survey):
+    single = qx.LightCurve([55000], [19], [0.1], name="single", band="r")
+    mixed = survey_of([survey.lightcurve("q0"), single], name="mixed")
+    table = input_table(mixed, classifiers.by_name("yang").inputs, workers=1)
+    assert table.notna().sum(axis="columns").to_dict() == {"q0": 3, "single": 0}
 
 
 @pytest.mark.parametrize(
