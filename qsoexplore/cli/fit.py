@@ -80,9 +80,11 @@ def fit(
     if white_noise and not isinstance(model, models.WithWhiteNoise):
         model = models.WithWhiteNoise(model)
     if out:
-        check_destination(out, overwrite=overwrite)
+        out = check_destination(out, overwrite=overwrite)
 
-    if os.path.isfile(os.path.expanduser(target)):  # noqa: PTH111, PTH113
+    if os.path.isfile(file := os.path.expanduser(target)):  # noqa: PTH111, PTH113
+        if out and out.exists() and out.samefile(file):
+            raise UserError(f"{out} is the light curve itself; give --out another name.")
         report = _fit_file(target, model, band, seed, reading)
     else:
         survey, object_id = _open_survey(target), reading.pop("object_id", None)

@@ -1,5 +1,7 @@
 """The entry point: collects each module's `COMMAND` and turns a user's mistake into one line."""
 
+import atexit
+import gc
 import sys
 import warnings
 from collections.abc import Sequence
@@ -45,6 +47,8 @@ def build_app() -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, by default the process's own, and return its exit status."""
+    if arguments is None:
+        atexit.register(gc.freeze)  # a last sweep of all that was imported takes a fifth of a short command
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     try:
         with warnings.catch_warnings():

@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 
 from qsoexplore.analysis import physics
+from qsoexplore.analysis.trials import check_trials
 from qsoexplore.errors import UserError
 from qsoexplore.physics import bias
 from qsoexplore.physics.sample import ASSUMED_ERRORS, Sample, short_label
 from qsoexplore.physics.statistics import PCA_VARIABLES, principal_components
 from qsoexplore.reproduce import Options, Paper, Reproduction, Row
 from qsoexplore.selection.published import printed_table
+from qsoexplore.surveys import datasets
 from qsoexplore.surveys.survey import Survey
 
 SURVEY = "stripe82-sample"
@@ -20,7 +22,8 @@ TRIALS, FULL_TRIALS = 200, 1000
 
 
 def run(options: Options) -> Reproduction:
-    survey = Survey.open(options.survey or SURVEY)
+    trials = check_trials(options.trials or (FULL_TRIALS if options.full else TRIALS))
+    survey = Survey.open(options.survey or datasets.folder(SURVEY))
     masses = physics.catalogue(survey).reindex(columns=["log_mass"]).dropna()
     if masses.empty:
         raise UserError(
@@ -34,7 +37,6 @@ def run(options: Options) -> Reproduction:
         for estimator in bias.ESTIMATORS
     }
     sample = measured["pairwise"].select()
-    trials = options.trials or (FULL_TRIALS if options.full else TRIALS)
     beyond, by_chance = physics.slopes_against_drw(
         survey, sample, estimator="pairwise", trials=trials, progress=options.progress
     ).shares

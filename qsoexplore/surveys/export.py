@@ -32,7 +32,7 @@ def restore_text(table: pd.DataFrame) -> pd.DataFrame:
 
 def check_destination(path: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
     """`path`, if `write_table` would accept it. Ask before a long computation."""
-    path = Path(path).expanduser()
+    path = Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises for an unknown user)
     if path.is_dir():
         raise UserError(f"{path} is a folder; give a file's name, such as {path / 'candidates.csv'}.")
     if path.suffix.lower() not in _WRITERS:

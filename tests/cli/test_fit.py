@@ -36,6 +36,13 @@ def test_the_user_is_told_of_the_compile_the_dropped_rows_and_the_short_baseline
     assert "1/ω_L is unconstrained" in out and "do not rely on it" in out
 
 
+def test_the_samples_never_replace_the_light_curve(run, tmp_path):
+    path = tmp_path / "curve.csv"
+    path.write_text(content := "mjd,mag,err\n" + "".join(f"{55000 + n},19.{n},0.1\n" for n in range(9)))
+    assert run(path, "--out", path, "--overwrite")[0] == 2
+    assert path.read_text() == content
+
+
 def test_a_survey_is_fitted_stored_and_saved(run, tmp_path):
     good = small_survey(quasars=1, stars=0).lightcurve("q0")
     short = qx.LightCurve([1], [19], [0.1], name="[red]\x1b[2J", band="r")
