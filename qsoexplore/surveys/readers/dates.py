@@ -60,7 +60,7 @@ def _mostly(cells: pd.Series, pattern: str) -> bool:
 
 def _from_digits(numbers: Array, column: str) -> Array | None:
     """Numbers such as 20190510, 20190510.25 or 20190510063000, if nearly all of them spell dates."""
-    for length, spelling in _DIGITS.items():
+    for length, spelling in _DIGITS.items() if (numbers > 1e7).any() else ():
         years = numbers / 10 ** (length - 4)
         if (dated := (years > 1880) & (years < 2100)).sum() > np.isfinite(numbers).sum() / 2:
             fraction, whole = np.modf(np.where(dated, numbers, np.nan))
@@ -76,8 +76,9 @@ def _from_digits(numbers: Array, column: str) -> Array | None:
 
 def _from_text(cells: pd.Series) -> Array:
     text = cells.astype(str).str.strip().str.replace(r"\s*(UTC?|GMT)$", "", regex=True)
-    parts = text.str.extract(r"^(\d{4}-\d\d-\d\d)(\.\d+)$")  # ASAS-SN: a date with a fraction of the day
-    text, fraction = parts[0].fillna(text), parts[1].astype(float).fillna(0).to_numpy()
+    fractional = text.str.fullmatch(r"\d{4}-\d\d-\d\d\.\d+")  # ASAS-SN: a date with a fraction of the day
+    fraction = text.str[10:].where(fractional).astype(float).fillna(0).to_numpy()
+    text = text.mask(fractional, text.str[:10])
     dates = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
     # Only the order year, month, day and spelled-out months cannot be taken the wrong way round.
     spelled = dates.isna() & text.str.contains(r"[A-Za-z]{3}.*\d{4}|\d{4}[-\s][A-Za-z]{3}", na=False)

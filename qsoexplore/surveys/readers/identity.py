@@ -45,15 +45,19 @@ def identify(rows: pd.DataFrame, source: Source, options: ReadOptions) -> tuple[
         return rows, {}
     places = placed.groupby("object_id")[["ra", "dec"]].quantile(0.5, interpolation="lower")
     groups = pd.Series(_friends(unit_vectors(places), source.same_within), index=places.index)
+    groups = groups[groups.duplicated(keep=False)]
     # Two IDs measured in one exposure are two objects, however close.
-    exposures = placed[["object_id", "band", "mjd"]].drop_duplicates()
+    exposures = placed.loc[
+        placed["object_id"].isin(groups.index), ["object_id", "band", "mjd"]
+    ].drop_duplicates()
     exposures["object_id"] = exposures["object_id"].map(groups)
     groups = groups[~groups.isin(exposures.loc[exposures.duplicated(), "object_id"])]
     firsts = groups.index.to_series().groupby(groups).transform("first")
     merged = firsts[firsts != firsts.index].to_dict()
     if not merged:
         return rows, {}
-    return rows.assign(object_id=rows["object_id"].map(lambda name: merged.get(name, name))), merged
+    codes, names = pd.factorize(rows["object_id"])
+    return rows.assign(object_id=names.map(lambda name: merged.get(name, name)).take(codes)), merged
 
 
 def _name_by_place(rows: pd.DataFrame, placed: pd.DataFrame) -> pd.DataFrame:

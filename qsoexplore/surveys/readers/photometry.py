@@ -271,7 +271,8 @@ def _to_magnitudes(
         usual = rows.groupby(["object_id", "band"])["value"].transform("median").to_numpy()
         drops["impossible magnitude"] |= (mag <= 0) & (usual > 10)
     drops["no valid error"] = err > MAX_MAG_ERROR
-    drops[REPEATED] = rows.filter(["object_id", "band", "mjd", "value", "err"]).duplicated().to_numpy()
+    if not (np.diff(rows["mjd"]) > 0).all():
+        drops[REPEATED] = rows.filter(["object_id", "band", "mjd", "value", "err"]).duplicated().to_numpy()
     return rows.assign(mag=mag, err=err), pd.Series(_first_reason(list(drops.items()))), notes
 
 

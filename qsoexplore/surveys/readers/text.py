@@ -5,6 +5,8 @@ import io
 import re
 from collections import Counter
 from collections.abc import Collection
+from contextlib import suppress
+from functools import partial
 
 import pandas as pd
 
@@ -22,6 +24,7 @@ csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.MEGABYTE))  # a cell
 _NUMBER = re.compile(r"[<>]?[-+−]?[.,]?\d[\d.,]*(?:[eEdD][-+]?\d+)?")
 _COMMA_NUMBER = re.compile(r"[<>]?[-+−]?(?:\d{1,3}(?:[.\s]\d{3})+|\d*),\d+(?:[eE][-+]?\d+)?")
 _POINT_NUMBER = re.compile(r"[-+−]?[\d,]*\.\d+(?:[eE][-+]?\d+)?")
+_GAPS = " \u00a0\u2009\u202f'’"  # between thousands
 _COMMENT = re.compile(rb"(?m)^[ \t]*\"?[#%](?!N/A).*")
 _UNIT = re.compile(r"[(\[]?(?:|d|days?|s|mag|deg|arcsec|[mµun]?Jy|.*\berg\b.*|[-=:]+)[)\]]?", re.IGNORECASE)
 _WITH_ERROR = re.compile(r"^(\S+?)\s*(?:±|\+/?-|\+or-)\s*(\S+)$")
@@ -48,10 +51,13 @@ def read_text(name: str, content: bytes, text_columns: Collection[str] = ()) -> 
             f"The header of {name} has {len(header)} names, but its rows have {width} values; mend it."
         )
 
-    rest, comments = _without_comments(b"".join(content.split(b"\n", start)[start:]))
+    opening = "".join(f"{line}\n" for line in lines[:start]).encode()
+    body, comments = _without_comments(
+        b"\n" * start + memoryview(content)[len(opening) :]
+    )  # keeps line numbers
     comments[:0] = filter(_is_comment, lines[:start])
     hidden = [line for line in map(_uncomment, comments) if sample and _alike(line, sample[0], separator)]
-    body = b"\n".join([b"\n" * start + rest, *map(str.encode, hidden)])  # errors keep their line numbers
+    body = b"\n".join([body, *map(str.encode, hidden)])
     wanted = {*ID_NAMES.split(), *map(key, text_columns)}
     text = [
         column
@@ -83,7 +89,7 @@ def read_text(name: str, content: bytes, text_columns: Collection[str] = ()) -> 
         comments="\n".join(lines[:start]),
         named=bool(header),
         commented_out=len(hidden),
-        opening="".join(f"{line}\n" for line in lines[:start]).encode(),
+        opening=opening,
     )
 
 
@@ -116,9 +122,9 @@ def _without_comments(body: bytes) -> tuple[bytes, list[str]]:
 
 def _opening_lines(content: bytes) -> list[str]:
     lines, rows = [], 0
-    for line in io.BytesIO(content[: 2 * limits.MEGABYTE]):
-        lines.append(line.decode().rstrip("\n"))
-        rows += bool(line.strip()) and not _COMMENT.match(line)
+    for line in io.TextIOWrapper(io.BytesIO(content), "utf-8").read(2 * limits.MEGABYTE).split("\n"):
+        lines.append(line)
+        rows += bool(line.strip()) and not _is_comment(line)
         if rows == SAMPLE_ROWS:
             break
     return lines
@@ -221,18 +227,20 @@ def _parse(
     name: str, body: bytes, separator: str, names: list[str], text: list[str], comma: bool
 ) -> pd.DataFrame:
     spaced = separator == SPACE
-    frame = pd.read_csv(
-        io.BytesIO(body),
+    parse = partial(
+        pd.read_csv,
         sep=r"\s+" if spaced else separator,
         comment="#" if spaced else None,
         names=names,
-        dtype=dict.fromkeys(text, str),
         decimal="," if comma else ".",
         keep_default_na=False,
         na_values={column: [""] if column in text else MISSING for column in names},
         skipinitialspace=True,
-        low_memory=False,
     )
+    frame = parse(io.BytesIO(body), dtype=dict.fromkeys(text, str))
+    # pandas reads a long file in pieces, so a column can come out as part numbers and part text.
+    if mixed := [column for column in frame if frame[column].dtype == object]:
+        frame = parse(io.BytesIO(body), dtype=dict.fromkeys([*text, *mixed], str))
     # A short row between spaces would shift its cells into the wrong columns, and pandas takes the
     # surplus of a long first row for an index.
     if (spaced and frame[names[-1]].isna().any()) or not isinstance(frame.index, pd.RangeIndex):
@@ -247,23 +255,17 @@ def _parse(
 
 def _respell(cells: pd.Series, comma: bool) -> pd.Series:
     """Rewrite numbers as Python spells them, and give a column of nothing else as numbers."""
+    codes, values = pd.factorize(cells)
+    text = pd.Series(values).astype(str).str.strip()
     # '1,234' follows the rest of the file, but '1,23' and '1234,567' can only have a decimal comma.
-    comma = cells.astype(str).str.contains("," if comma else r",(?!\d{3}(?!\d))\d|\d{4},\d", na=False).any()
-    group, point = (r"[.\s'’]", ",") if comma else (r"[,\s'’]", r"\.")
-    number = re.compile(
-        rf"[<>]?\s*[-+−]?(?:\d{{1,3}}(?:{group}\d{{3}})+|\d*)(?:{point}\d*)?(?:[eEdD][-+]?\d+)?"
-    )
-    spelling = str.maketrans({"−": "-", ",": ".", "d": "e", "D": "e"})
-
-    def respell(cell: object) -> str | None:
-        text = str(cell).strip()
-        if text in MISSING:
-            return None
-        is_number = re.match(r"[^eEdD]*\d", text) and number.fullmatch(text)
-        return re.sub(group, "", text).translate(spelling) if is_number else text
-
-    cells = cells.map({cell: respell(cell) for cell in cells.dropna().unique()})
-    try:
-        return pd.to_numeric(cells)
-    except ValueError:
-        return cells
+    comma = text.str.contains("," if comma else r",\d\d?(?:\D|$)|,\d{4}|\d{4},\d").any()
+    group, point = (f"[.{_GAPS}]", ",") if comma else (f"[,{_GAPS}]", r"\.")
+    number = rf"[<>]?\s*[-+−]?(?:\d{{1,3}}(?:{group}\d{{3}})+|\d*)(?:{point}\d*)?(?:[eEdD][-+]?\d+)?"
+    is_number = text.str.fullmatch(number) & text.str.match(r"[^eEdD]*\d")
+    plain = text[is_number]
+    for old, new in ((group, ""), ("−", "-"), (",", "."), ("[dD]", "e")):
+        plain = plain.str.replace(old, new, regex=True)
+    text = text.mask(is_number, plain).mask(text.isin(MISSING))
+    with suppress(ValueError):
+        text = pd.to_numeric(text)
+    return text.reindex(codes).set_axis(cells.index)

@@ -222,6 +222,13 @@ def test_each_dropped_row_is_counted_once():
     assert account.lines()[1].startswith("Kept 4 of 11 rows")
 
 
+def test_a_word_far_down_a_long_file_leaves_its_numbers_alone():
+    names, padding = ";".join(f"x{n}" for n in range(61)), ";0" * 61  # wide, so that pandas' pieces are short
+    rows = [f"{58000 + n},5;{'18,234' if n < 19_999 else '>19'};0,1{padding}" for n in range(20_000)]
+    curve = curve_of("\n".join([f"mjd;mag;err;{names}", *rows]))
+    assert (len(curve), set(curve.mag)) == (19_999, {18.234})
+
+
 def test_a_night_that_spans_midnight_is_one_bin():
     table = {"mjd": [58000.9, 58001.1, 58001.95], "mag": [18.0, 19.0, 17.0], "err": [0.1, 0.2, 0.1]}
     wanted = [(58000.94, 18.2, 125**-0.5), (58001.95, 17, 0.1)]
