@@ -38,27 +38,40 @@ class Table(anywidget.AnyWidget):
         if list(table.columns) != list(self.rows.columns):
             self._sort = None
         self.rows, self._formats, self._shown = table, formats or {}, PAGE
+        self._arrange()
+
+    def revise(self, table: pd.DataFrame) -> None:
+        """Give the same rows new values. They keep their places, so that nobody loses theirs."""
+        self.rows = table.loc[self.rows.index]
         self._push()
 
     def sort(self, column: int) -> None:
         """Sort by the column at this position on screen; again to reverse."""
         self._sort = (column, self._sort != (column, True))
-        self._push()
+        self._arrange()
 
     @traitlets.observe("selected")
     def _reveal(self, _change: object) -> None:
-        if self.selected is not None and len(self.rows) > self._shown:
-            found = (self.rows.index[: 20 * PAGE] == self.selected).nonzero()[0]
-            if len(found) and found[0] >= self._shown:
-                self._shown = int(found[0]) + PAGE
-                self._push()
+        if self._reach_selected():
+            self._push()
 
-    def _push(self) -> None:
+    def _reach_selected(self) -> bool:
+        """Whether more rows must be sent, so that the selected one is among them."""
+        found = (self.rows.index[self._shown : 20 * PAGE] == self.selected).nonzero()[0]
+        if len(found):
+            self._shown += int(found[0]) + PAGE
+        return bool(len(found))
+
+    def _arrange(self) -> None:
         if self._sort:
             keys = _with_index(self.rows).iloc[:, self._sort[0]].reset_index(drop=True)
             if not pd.api.types.is_numeric_dtype(keys) and keys.astype(str).str.isdigit().all():
                 keys = keys.astype(str).str.zfill(32)  # IDs that are all digits sort as numbers
             self.rows = self.rows.iloc[keys.sort_values(ascending=self._sort[1], kind="stable").index]
+        self._reach_selected()
+        self._push()
+
+    def _push(self) -> None:
         page = _with_index(self.rows.iloc[: self._shown])
         formats = [self._formats.get(name, "") for name in page.columns]
         self.content = {

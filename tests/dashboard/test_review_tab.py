@@ -151,3 +151,14 @@ def test_a_curve_too_short_to_fit_does_not_offer_masking(reviewer):
     reviewer.state.jobs.wait()
     assert "too few" in session.problem
     assert "Click an epoch" not in card.caption.text
+
+
+def test_reasons_that_arrive_do_not_reorder_a_queue_sorted_by_them(reviewer):
+    table = reviewer.widget("review-queue")
+    table.sort(table.content["columns"].index("Reason"))
+    order, seen = list(table.rows.index), []
+    for _ in range(6):
+        reviewer.press("j")
+        seen.append(reviewer.state.object_id)
+    assert seen == order[:6]
+    assert table.rows["Reason"].iloc[:8].notna().all()

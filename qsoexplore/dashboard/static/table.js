@@ -2,21 +2,23 @@
 function render({ model, el }) {
   el.dataset.table = model.get("name");
   const table = el.appendChild(document.createElement("table"));
-  let asked = false;
+  let asked = false, order;
 
-  function mark() {
+  function mark(reveal = true) {
     for (const row of table.tBodies[0]?.rows ?? []) {
       const selected = row.dataset.key === model.get("selected");
       row.classList.toggle("qx-selected", selected);
+      if (!selected || !reveal) continue;
       const hidden = row.offsetTop < el.scrollTop + row.offsetHeight ||
         row.offsetTop + row.offsetHeight > el.scrollTop + el.clientHeight;
-      if (selected && hidden) el.scrollTop = row.offsetTop - el.clientHeight / 2;
+      if (hidden) el.scrollTop = row.offsetTop - el.clientHeight / 2;
     }
   }
 
   function draw() {
     const { columns = [], cells = [], numeric, keys, sort, clickable, empty } = model.get("content");
-    const focused = table.contains(document.activeElement) && document.activeElement.textContent;
+    const active = table.contains(document.activeElement) && document.activeElement;
+    const focused = active && (active.dataset.key ?? active.textContent);
     table.replaceChildren();
     table.classList.toggle("qx-clickable", Boolean(clickable));
     const head = table.createTHead().insertRow();
@@ -37,6 +39,7 @@ function render({ model, el }) {
         Object.assign(row.insertCell(), { textContent: value, className: numeric[i] ? "qx-number" : "" }));
       if (!clickable) return;
       row.tabIndex = r ? -1 : 0;
+      if (focused === keys[r]) row.focus({ preventScroll: true });
       row.onclick = () => model.send({ click: keys[r] });
       row.onkeydown = (event) => {
         const target = { Enter: row, ArrowDown: row.nextSibling, ArrowUp: row.previousSibling }[event.key];
@@ -47,7 +50,8 @@ function render({ model, el }) {
       };
     });
     if (!cells.length && empty) table.createCaption().textContent = empty;
-    if (!asked) mark();
+    mark(!asked && order !== String(keys)); // new values alone leave the scrolling to the reader
+    order = String(keys);
     asked = false;
   }
 

@@ -86,8 +86,8 @@ def periodogram(evidence: Evidence) -> go.Figure:
             style.line(best, np.array([0, top]), style.MODEL, width=1.5, dash="dot", hoverinfo="skip"),
             style.line(periods, power, style.MUTED, width=1, hovertemplate="%{x:.4g} d<extra></extra>"),
         ],
-        xaxis=style.axis("Period (days)", type="log", dtick=1, exponentformat="none", tickangle=0),
-        yaxis=style.axis("Power (0 to 1)", range=[0, top]),
+        xaxis=style.axis("Period (days)", type="log", tickvals=[0.01, 1, 100, 10_000], tickformat="~g"),
+        yaxis=style.axis("Power", range=[0, top]),
         showlegend=False,
     )
 

@@ -9,8 +9,8 @@ from qsoexplore.figures import style
 
 CURVES = "Bands are shifted together; below, how far each epoch is off what the others predict."
 PLANE = "The posterior (violet), and the plane edge-on."
-PERIODOGRAM = "Lomb–Scargle, with the best period dotted."
-COLOURS = "The object (large dot) among the survey's."
+PERIODOGRAM = "Lomb–Scargle; the best period is dotted."
+COLOURS = "The large dot is this object."
 
 
 def folding(case: Case) -> str:

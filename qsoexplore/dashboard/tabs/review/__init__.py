@@ -7,7 +7,7 @@ import ipywidgets as w
 from qsoexplore.dashboard import kit
 from qsoexplore.dashboard.state import State
 from qsoexplore.dashboard.tabs.review import browse, detail, opinions, sharing
-from qsoexplore.dashboard.tabs.review.session import QUEUES, TAB, Session
+from qsoexplore.dashboard.tabs.review.session import ONE_CLASS, QUEUES, TAB, Session
 
 _VIEWS = {"object": "Object", "gallery": "Gallery", "lasso": "Lasso"}
 
@@ -48,11 +48,13 @@ def build(state: State) -> w.Widget:
     stage = kit.column(*views.values(), kind="stage")
     grid = kit.grid(["queue stage"], "", "1fr", queue=queue, stage=stage)
 
-    def make_room_for_ids() -> None:
-        width = min(max(17 + 0.55 * max(map(len, state.survey.objects.index)), 21), 30)
+    def make_room_for_queue() -> None:
+        ids = min(0.6 * max(map(len, state.survey.objects.index)), 12)
+        width = 18.3 + max(ids, 3) + 5.5 * (session.queue_name not in ONE_CLASS)
         grid.layout.grid_template_columns = f"{width:.1f}em minmax(0, 1fr)"
 
-    state.watch(make_room_for_ids, "survey")
+    state.watch(make_room_for_queue, "survey")
+    session.watch(make_room_for_queue, "queue_name")
     tab = kit.column(toolbar, grid)
     tab.session = session
     return tab

@@ -10,7 +10,7 @@ from qsoexplore.analysis.population import PARAMETERS
 from qsoexplore.analysis.review.store import VERDICTS
 from qsoexplore.dashboard import kit
 from qsoexplore.dashboard.tabs.review.parts import Clickable, tile
-from qsoexplore.dashboard.tabs.review.session import QUEUES, TAB, Session
+from qsoexplore.dashboard.tabs.review.session import ONE_CLASS, QUEUES, TAB, Session
 from qsoexplore.figures.review import context, words
 
 GALLERY_PAGE = 30
@@ -23,6 +23,7 @@ def queue_card(session: Session) -> tuple[w.Widget, kit.Table]:
     tip = "Find the reason for every object in the queue"
     diagnose = kit.button(state, "Diagnose all", session.diagnose_all, tip)
     card = kit.Card("", "", table, kit.JobBar(session.reasons_job), tools=[diagnose])
+    listed: pd.DataFrame | None = None
 
     def follow() -> None:
         place, table.selected = session.place(), state.object_id
@@ -30,6 +31,7 @@ def queue_card(session: Session) -> tuple[w.Widget, kit.Table]:
         card.title.text = f"{count:,} in the queue" if place is None else f"{place + 1:,} of {count:,}"
 
     def refresh() -> None:
+        nonlocal listed
         queue, sheets = session.queue, session.sheets
         reasons = {name: finding.kind for name, finding in dict(sheets.reasons).items()} if sheets else {}
         verdicts = session.store.table()["verdict"].reindex(queue.index)
@@ -39,12 +41,15 @@ def queue_card(session: Session) -> tuple[w.Widget, kit.Table]:
             "Reason": pd.Series(reasons, dtype=object).reindex(queue.index),
             "Yours": verdicts.map(VERDICTS),
         }
-        if session.queue_name in ("missed", "intruders", "candidates"):
+        if session.queue_name in ONE_CLASS:
             del columns["Label"]
-        with table.hold_sync():
-            table.show(pd.DataFrame(columns).rename_axis("ID"), {"Margin": "+.2f"})
-            table.selected = None  # so that a row far down is sent again
-            follow()
+        rows = pd.DataFrame(columns).rename_axis("ID")
+        if queue is listed:  # were it sorted again as reasons arrive, the keys would skip objects
+            table.revise(rows)
+        else:
+            table.show(rows, {"Margin": "+.2f"})
+        listed = queue
+        follow()
         unit = (
             f" Margin is the {sheets.selection.unit}, positive for a quasar."
             if state.selection and sheets

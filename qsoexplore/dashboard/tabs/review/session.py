@@ -17,6 +17,7 @@ from qsoexplore.lightcurve import LightCurve
 
 TAB = "review"
 QUEUES = {**queues.QUEUES, "reviewed": "Reviewed so far", "lasso": "Lasso selection"}
+ONE_CLASS = ("missed", "intruders", "candidates")  # queues that need no column of labels
 AHEAD = 2  # objects prepared before they are asked for
 
 

@@ -38,6 +38,8 @@ def controls(session: Session) -> list[w.Widget]:
             name, content = files[0].name, bytes(files[0].content)
             table = parse_table(name, content, text_columns=TEXT_COLUMNS, limit=MAX_UPLOAD_BYTES)
             session.edit(lambda: state.tell(str(import_reviews(session.store, table))))
+            if session.queue_name == "reviewed":
+                session.choose_queue("reviewed")
 
     whole: kit.Export = kit.Export(
         state, "Queue report", queue_report, named(lambda: session.queue_name, ".html")
