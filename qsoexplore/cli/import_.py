@@ -65,7 +65,10 @@ def import_(
         say(line)
     bands = ", ".join(survey.bands)
     classes = ", ".join(f"{count:,} {label}" for label, count in labels.items())
-    say(f"Made {survey.name}: {len(survey):,} objects ({classes}), {survey.epochs:,} epochs in {bands}")
+    count = f"{len(survey):,} object{'s' * (len(survey) > 1)}"
+    say(f"Made {survey.name}: {count} ({classes}), {survey.epochs:,} epochs in {bands}")
+    if objects is None:
+        say("Labels and redshifts come from --objects, which can be a long table of the curves itself.")
     say(f"Next: qsoexplore app {survey.name}")
 
 

@@ -31,12 +31,12 @@ def read_catalogue(source: Any, id_column: str | None = None) -> tuple[pd.DataFr
     table = read_table(source, text_columns=[id_column] if id_column else [])
     wanted = {
         "object_id": f"{id_column or ''} {ID_NAMES}",
-        "label": "label class spclass specclass spectype classification type objtype",
+        "label": "label class spclass specclass spectype classification type objtype otype",
         "ra": RA_NAMES,
         "dec": DEC_NAMES,
         **_NUMBERS,
     }
-    if find(table, "u g r i"):  # then z is a magnitude
+    if (z := find(table, "z")) and pd.to_numeric(table[z], errors="coerce").median() > 8:  # the z band
         wanted["redshift"] = wanted["redshift"].removesuffix(" z")
     found = {ours: column for ours, names in wanted.items() if (column := find(table, names))}
     table = table.rename(columns={column: ours for ours, column in found.items()})
@@ -92,9 +92,7 @@ def _with_labels(table: pd.DataFrame, column: str) -> tuple[pd.DataFrame, list[s
     if table["label"].isna().all() and column.lower() == "label":
         raise UserError(f"The objects' labels are {examples}; write them as QSO, STAR or GALAXY.")
     kept = "given_label" if "type" in table else "type"
-    note = (
-        f"{len(other):,} objects are unlabelled, as their {column} ({examples}) is not QSO, STAR or GALAXY."
-    )
+    note = f"Left {len(other):,} unlabelled, as their {column} ({examples}) is not QSO, STAR or GALAXY."
     return table.assign(**{kept: given}), [note]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -23,6 +23,7 @@ from qsoexplore.surveys.survey import Survey
 
 UNNAMED_BAND = "unknown"
 MATCH_RADIUS = 1.5  # arcsec
+LARGEST_STEP = 8  # mag: two files of one curve that differ by more are on different scales
 _HIDDEN = re.compile(r"(^|/)(\.[^/.]|__MACOSX/)")
 _NOT_A_CURVE = re.compile(
     r"(?i)(readme|licen[cs]e|thumbs\.db)[^/]*$|\.(md|pdf|png|jpe?g|svg|py|ipynb|sh|log)$"
@@ -50,7 +51,8 @@ class ImportReport:
     def lines(self) -> list[str]:
         source = " and ".join(self.sources) + (f" ({self.files:,} files)" if self.files > 1 else "")
         lines = Account(source, "", self.columns, self.rows, self.dropped, self.notes, {}).lines()
-        lines += [f"Skipped {name}: {reason}" for name, reason in islice(self.skipped.items(), 10)]
+        for name, reason in islice(self.skipped.items(), 10):
+            lines.append(f"Skipped {name}: " + re.sub(f"^{re.escape(name)} ", "it ", reason))
         return lines + [f"Skipped {len(self.skipped) - 10:,} more; --json lists them."] * (
             len(self.skipped) > 10
         )
@@ -139,6 +141,35 @@ def _files(
             yield File(label, path.read_bytes())
 
 
+class _Piece(NamedTuple):
+    """What one file holds of a curve."""
+
+    file: str
+    named_by_file: bool
+    start: float  # MJD
+    end: float
+    level: float  # the median magnitude
+
+
+def _check_joinable(first: _Piece, other: _Piece, object_id: str, band: str) -> None:
+    both, step = f"{first.file} and {other.file}", abs(first.level - other.level)
+    if first.named_by_file and other.named_by_file:
+        raise UserError(
+            f"{both} would both be object {object_id!r} in band {band}; rename one, or give them a column "
+            "of bands or IDs."
+        )
+    if band == UNNAMED_BAND and step > 0 and first.start < other.end and other.start < first.end:
+        raise UserError(
+            f"{both} hold object {object_id!r} over the same dates, and may be two bands; give them a column "
+            "of bands, or name their one band with --band."
+        )
+    if step > LARGEST_STEP:
+        raise UserError(
+            f"{both} put object {object_id!r} {step:.1f} mag apart in band {band}; bring them to one scale "
+            "(--zero-point, for a flux), or import them as two surveys."
+        )
+
+
 class _Collection:
     """What is learnt about the objects while their photometry streams past."""
 
@@ -147,7 +178,7 @@ class _Collection:
         self.epochs = 0
         self.places: dict[str, list[float]] = {}
         self.aliases: dict[str, str] = {}
-        self._files: dict[tuple[str, str], str] = {}  # of the curves that are named after theirs
+        self._first_pieces: dict[tuple[str, str], _Piece] = {}  # by object and band
 
     def photometry(
         self, results: Iterator[Read | Unread], options: ReadOptions, skip_unreadable: bool
@@ -169,17 +200,15 @@ class _Collection:
     def _admit(self, read: Read) -> pd.DataFrame:
         epochs = read.epochs.assign(band=read.epochs["band"].replace("", UNNAMED_BAND))
         names = {stem(name): name for name in read.names}
-        curves = epochs[["file", "object_id", "band"]].drop_duplicates().to_numpy()
+        curves = epochs.groupby(["file", "object_id", "band"], sort=False).agg(
+            start=("mjd", "min"), end=("mjd", "max"), level=("mag", "median")
+        )
         objects_of = defaultdict(set)
-        for file, object_id, band in curves:
+        for (file, object_id, band), *extent in curves.itertuples():
             objects_of[file].add(object_id)
-            if read.named_by_file and (other := self._files.get((object_id, band))):
-                raise UserError(
-                    f"{other} and {names[file]} would both be object {object_id!r} in band {band}; rename "
-                    "one, or give them a column of bands or IDs."
-                )
-        if read.named_by_file:
-            self._files |= {(object_id, band): names[file] for file, object_id, band in curves}
+            piece = _Piece(names[file], read.named_by_file, *extent)
+            if (first := self._first_pieces.setdefault((object_id, band), piece)) is not piece:
+                _check_joinable(first, piece, object_id, band)
         for file, ids in objects_of.items():
             if len(ids) == 1:
                 self.aliases |= dict.fromkeys([file, Path(names[file]).name], *ids)
@@ -193,6 +222,9 @@ class _Collection:
 
 def _naming(name: str, error: UserError) -> UserError:
     if isinstance(error, Question):
-        return error
+        if error.option != "time_column":
+            return error
+        hint = "If it is no light curve, give it to --objects or pass --skip-unreadable."
+        return Question(f"{error.problem} {hint}", error.option, error.choices)
     where = "" if name in str(error) else f"In {name}: "
     return UserError(f"{where}{error} Nothing was imported; --skip-unreadable leaves such files out.")

@@ -239,3 +239,30 @@ def test_a_catalogue_s_sentinels_are_missing(folder):
 def test_linear_masses_are_not_taken_for_logarithms():
     with pytest.raises(UserError, match="give base-10 logarithms"):
         read_catalogue({"object_id": ["a"], "log_mass": [3e8]})
+
+
+def test_one_objects_files_are_joined_only_if_they_can_be_one_curve(tmp_path):
+    def imported(second, **options):
+        first = pd.DataFrame({"id": "x", "mjd": [58000, 58002], "mag": 18, "err": 0.1})
+        first.to_csv(tmp_path / "a.csv", index=False)
+        first.assign(**second).to_csv(tmp_path / "b.csv", index=False)
+        paths = [tmp_path / "a.csv", tmp_path / "b.csv"]
+        return import_survey(paths, "mine", options=ReadOptions(**options), overwrite=True)[0].epochs
+
+    between, later = {"mjd": [58001, 58003], "mag": 17.5}, {"mjd": [58010, 58011]}
+    assert imported(between, band="r") == imported(later) == 4
+    with pytest.raises(UserError, match="may be two bands"):
+        imported(between)
+    with pytest.raises(UserError, match=r"23\.0 mag apart"):
+        imported(later | {"mag": -5})
+
+
+def test_a_catalogue_among_the_curves_gets_its_remedy(folder):
+    (folder / "objects.csv").write_text("id,label,z\n007,QSO,1.5\n")
+    with pytest.raises(Question, match="give it to --objects"):
+        import_survey([folder], "mine")
+
+
+def test_z_is_a_redshift_or_a_magnitude_by_its_values():
+    assert read_catalogue({"id": ["a"], "r": [19.0], "z": [1.5]})[0]["redshift"].tolist() == [1.5]
+    assert "redshift" not in read_catalogue({"id": ["a"], "z": [18.7]})[0]
