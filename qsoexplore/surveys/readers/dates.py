@@ -10,6 +10,7 @@ from qsoexplore.surveys.readers.table import Table, as_numbers, as_text
 
 UNIX_MJD = 40_587
 _DATE_NAMES, _CLOCK_NAMES = "date dateobs obsdate utdate", "time timeobs uttime ut utc"
+_YEARS = (1800, 2100)
 _DIGITS = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 _DATE = r"\d+[-/.]\d+[-/.]\d|\d:\d\d|\d{8}T\d|\d[-\s,]+[A-Za-z]{3}|[A-Za-z]{3}[-\s.]+\d"
 
@@ -62,7 +63,7 @@ def _from_digits(numbers: Array, column: str) -> Array | None:
     """Numbers such as 20190510, 20190510.25 or 20190510063000, if nearly all of them spell dates."""
     for length, spelling in _DIGITS.items() if (numbers > 1e7).any() else ():
         years = numbers / 10 ** (length - 4)
-        if (dated := (years > 1880) & (years < 2100)).sum() > np.isfinite(numbers).sum() / 2:
+        if (dated := (years > _YEARS[0]) & (years < _YEARS[1])).sum() > np.isfinite(numbers).sum() / 2:
             fraction, whole = np.modf(np.where(dated, numbers, np.nan))
             text = pd.Series(whole).astype("Int64").astype(str)
             mjd = _mjd(pd.to_datetime(text, format=spelling, errors="coerce"))
@@ -97,5 +98,7 @@ def _not_a_date(column: str, cell: str) -> UserError:
 
 
 def _mjd(dates: pd.Series) -> Array:
-    days = (pd.to_datetime(dates, utc=True) - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
+    dates = pd.to_datetime(dates, utc=True)
+    dates = dates.where(dates.dt.year.between(*_YEARS))  # 0001-01-01 and 9999-12-31 stand for no date
+    days = (dates - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
     return days.to_numpy(float, na_value=np.nan) + UNIX_MJD

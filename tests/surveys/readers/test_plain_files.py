@@ -167,6 +167,11 @@ def test_a_date_in_several_columns(columns):
     np.testing.assert_allclose(curve.time, TIMES, rtol=0, atol=1e-6)
 
 
+def test_a_placeholder_date_is_dropped():
+    curve = curve_of("date,mag,err\n2019-05-10,18,0.1\n9999-12-31,18,0.1\n0001-01-01,18,0.1\n")
+    assert (curve.time.tolist(), curve.dropped) == ([58613], 2)
+
+
 def test_a_date_in_digits_is_no_other_time_scale():
     assert curve_of("date,mag,err\n20190510,18,0.1\n", time_origin="unix").time.tolist() == [58613]
 
