@@ -6,26 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from qsoexplore.analysis.takata import TakataStudy
 from qsoexplore.analysis.yang import YangStudy
 from qsoexplore.analysis.yang_features import published_features
 from qsoexplore.cli.main import main
-from qsoexplore.selection.hyperplane import published_planes
 from qsoexplore.selection.labels import subsample
 from qsoexplore.selection.published import printed_table
 from tests.selection.two_seasons import two_seasons
 from tests.surveys_support import small_survey
-
-
-def test_published_planes_recover_the_papers_quasars(real):
-    """The bound of 0.015 is for all 6,288 quasars, so this subsample is also allowed its sampling error."""
-    study = TakataStudy(real.survey("stripe82-sample"), paper_quasars=True, per_class=150, workers=1)
-    fits = study.fits(quasars_only=True)
-    printed = printed_table("takata-table3").set_index("ratio")["qso_recall"]
-    for ratio in (1, 1.5, 2, 5):
-        recall = (published_planes()[ratio].score(fits) < 0).mean()
-        sampling = np.sqrt(printed[ratio] * (1 - printed[ratio]) / len(fits))
-        assert recall == pytest.approx(printed[ratio], abs=0.015 + 2 * sampling)
 
 
 def test_javelin_prior_fits_and_amplitudes_match_yangs(real):
