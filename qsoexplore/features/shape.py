@@ -108,7 +108,7 @@ def _standard(mag: Array) -> Array:
 
 
 def _log_kurtosis(mag: Array) -> float:
-    return np.log(max(np.mean(_standard(mag) ** 4), 1))
+    return np.log(np.maximum(np.mean(_standard(mag) ** 4), 1))
 
 
 FEATURES = FeatureGroup("shape", 3, shape_features)
