@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import sys
 import warnings
 from collections.abc import Sequence
@@ -45,10 +46,16 @@ def build_app() -> typer.Typer:
     return app
 
 
+def _prepare_process() -> None:
+    atexit.register(gc.freeze)  # a last sweep of all that was imported takes a fifth of a short command
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows would redirect it in a code page without Greek
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, by default the process's own, and return its exit status."""
     if arguments is None:
-        atexit.register(gc.freeze)  # a last sweep of all that was imported takes a fifth of a short command
+        _prepare_process()
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     try:
         with warnings.catch_warnings():

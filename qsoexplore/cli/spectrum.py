@@ -1,5 +1,6 @@
 """`qsoexplore spectrum`: broad-line fits and black-hole masses."""
 
+import warnings
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -65,16 +66,21 @@ def spectrum(
     options["virial_correction"] = dict(map(_constants, virial or ())) or virial_correction
     holder = None if survey is None else qsoexplore.Survey.open(survey)
 
-    observed = [read_spectrum(file, flux_unit=flux_unit) for file in files]  # bad files show up at once
     results: Results = []
-    with progress_bar() if len(files) > 1 else nullcontext(silent) as progress:
-        for each in observed:
-            match = object_id or (spectra.identify(holder, each) if holder else None)
-            results.append((match, spectra.fit_spectrum(each, holder, match, **options)))
+    # Warnings wait, so that a mistake gets its one line alone.
+    with (
+        warnings.catch_warnings(record=True) as doubts,
+        progress_bar() if len(files) > 1 else nullcontext(silent) as progress,
+    ):
+        for observed in [read_spectrum(file, flux_unit=flux_unit) for file in files]:
+            match = object_id or (spectra.identify(holder, observed) if holder else None)
+            results.append((match, spectra.fit_spectrum(observed, holder, match, **options)))
             progress("Fitting spectra", len(results), len(files))
-    for match, fit in results:
-        if holder and not match:
-            note(f"{fit.rest.name} matches no object of {holder.name} by position; give --object-id.")
+    for doubt in doubts:
+        note(f"Warning: {doubt.message}")
+    if holder and (unmatched := [fit.rest.name for match, fit in results if not match]):
+        more = f" or of {len(unmatched) - 1} more" if len(unmatched) > 1 else ""
+        note(f"No object of {holder.name} lies at the position of {unmatched[0]}{more}; see --object-id.")
     if attach and holder:
         _attach(holder, results)
     if plot:

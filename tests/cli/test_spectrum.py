@@ -2,12 +2,14 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from qsoexplore import Survey
 from qsoexplore.analysis import physics
 from qsoexplore.cli.main import main
+from qsoexplore.surveys.spectra import read_spectrum
 from qsoexplore.surveys.store import SurveyInfo, create_survey
 
 
@@ -36,13 +38,13 @@ def test_text_states_the_reddening_and_the_plot_is_never_overwritten(run, real, 
     assert run("0406-51869-0374", options=options)[0] == 2
 
 
-def test_an_sdss_file_needs_no_pandas(real, real_data):
-    """Importing it would take longer than the fit."""
+def test_an_sdss_file_needs_no_pandas_and_prints_in_any_locale(real, real_data, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     real.copy("templates")
     code = "import sys; from qsoexplore.cli.main import main; sys.exit(main() or 'pandas' in sys.modules)"
     file = real_data / "spectra" / "spec-2089-53498-0427.fits"
     done = subprocess.run([sys.executable, "-c", code, "spectrum", file], capture_output=True)
-    assert (done.returncode, b"Mass from C IV" in done.stdout) == (0, True)
+    assert (done.returncode, "log M (M☉)".encode() in done.stdout) == (0, True)
 
 
 def test_one_wrong_match_does_not_keep_the_others_from_being_attached(run, real):
@@ -75,3 +77,15 @@ def test_results_attach_by_position_and_replace_the_catalogues_mass(run, real):
 def test_mistakes_get_one_line(run, options):
     status, _, error = run("0406-51869-0374", options=options)
     assert (status, len(error.splitlines())) == (2, 1)
+
+
+def test_a_guessed_unit_is_announced_unless_there_is_an_error(real, real_data, tmp_path, capsys):
+    real.copy("templates")
+    sdss = read_spectrum(real_data / "spectra" / "spec-2089-53498-0427.fits")
+    np.savetxt(path := tmp_path / "mine.txt", np.c_[sdss.wavelength, sdss.flux * 1e-17, sdss.error * 1e-17])
+    assert main(["spectrum", str(path)]) == 2
+    assert capsys.readouterr().err == "Error: mine.txt has no redshift; give one (--redshift).\n"
+    assert main(["spectrum", str(path), "--redshift", str(sdss.redshift), "--json"]) == 0
+    out, error = capsys.readouterr()
+    assert json.loads(out)["log_l1350"] == pytest.approx(46.63, abs=0.1)
+    assert "erg/s/cm²/Å is assumed" in error

@@ -79,9 +79,10 @@ def _virial_constants(choice: bool | VirialConstants) -> VirialConstants:
     if isinstance(choice, bool):
         return defaults if choice else {}
     for key, (fwhm, beta) in choice.items():
-        if key not in defaults or not (0 < fwhm < np.inf and np.isfinite(beta)):
+        if key not in defaults or not (0 < fwhm < np.inf and abs(beta) <= 5):
             raise UserError(
-                f"Bad virial constants for {key!r}; give a positive FWHM₀ and a β for {', '.join(defaults)}."
+                f"Bad virial constants for {key!r}; give a positive FWHM₀ and a β within ±5, for one of "
+                f"{', '.join(defaults)}."
             )
     return defaults | dict(choice)
 

@@ -50,10 +50,10 @@ def contradiction(spectrum: Spectrum, redshift: float) -> str | None:
         match[best] > max(MIN_MATCH, RIVAL_FACTOR * match[stated])
         and features.explained(best) > features.explained(stated) + RIVAL_MARGIN
     ):
-        cause = "its emission lines are in the wrong places"
+        cause = "the emission is in the wrong places"
     else:
         return None
-    hint = f"; they match {np.expm1(_SHIFTS[best]):.3f} best" if match[best] > MIN_MATCH else ""
+    hint = f"; its lines match {np.expm1(_SHIFTS[best]):.3f} best" if match[best] > MIN_MATCH else ""
     return f"The spectrum contradicts a redshift of {redshift:.3f}: {cause}{hint}. Give the right redshift."
 
 
