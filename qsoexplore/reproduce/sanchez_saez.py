@@ -19,6 +19,7 @@ from qsoexplore.surveys.survey import Survey
 SURVEY = "stripe82-sample"
 OBJECTS = 2000  # with masses, unless the run is full; the paper's sample has 1,112
 TRIALS, FULL_TRIALS = 200, 1000
+DRWS_PER_TRIAL = 5  # on the survey's cadences: a share of a few per cent takes many to measure
 
 
 def run(options: Options) -> Reproduction:
@@ -37,14 +38,13 @@ def run(options: Options) -> Reproduction:
         for estimator in bias.ESTIMATORS
     }
     sample = measured["pairwise"].select()
-    beyond, by_chance = physics.slopes_against_drw(
-        survey, sample, estimator="pairwise", trials=trials, progress=options.progress
-    ).shares
+    slopes = physics.slopes_against_drw(
+        survey, sample, estimator="pairwise", trials=DRWS_PER_TRIAL * trials, progress=options.progress
+    )
     rows = [
         *_simulation(trials, options.seed),
         *_distribution(measured["pairwise"].select("well_sampled"), sample),
-        Row("Section VI.3.3", "share with γ above 0.75", 0.206, beyond),
-        Row("Section VI.3.3", "the same for simulated DRWs on these cadences", None, by_chance),
+        *_steep(slopes),
         *_components(sample),
         *_regressions(sample, options),
     ]
@@ -85,6 +85,13 @@ def _distribution(well_sampled: Sample, sample: Sample) -> Iterator[Row]:
     )
     yield Row("Section III.5", "median A", 0.19, 10 ** sample.values["log_sf_amplitude"].median())
     yield Row("Section III.5", "median γ", 0.53, sample.values["sf_gamma"].median())
+
+
+def _steep(slopes: physics.Slopes) -> Iterator[Row]:
+    quantities = {"share with γ above 0.75": 0.206, "the same for simulated DRWs on these cadences": None}
+    for (quantity, paper), share, gammas in zip(quantities.items(), slopes.shares, slopes, strict=True):
+        error = np.sqrt(share * (1 - share) / len(gammas))
+        yield Row("Section VI.3.3", quantity, paper, share, {"ours_error": error})
 
 
 def _components(sample: Sample) -> Iterator[Row]:
