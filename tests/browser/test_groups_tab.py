@@ -53,7 +53,11 @@ def test_a_click_in_3d_changes_the_object_and_a_drag_only_the_camera(app):
     expect(plot.locator(".annotation-text")).to_have_text("sim0003")
     mouse.move(x + 1, y)
     mouse.down()
-    mouse.move(x - 30, y)
+    for shift in range(30, 330, 30):  # the refit's redraw can swallow a single jump
+        mouse.move(x - shift, y)
+        app.page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        if eye() != start:
+            break
     mouse.up()
     turned = None
     while turned != (turned := eye()):
