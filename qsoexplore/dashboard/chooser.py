@@ -79,7 +79,7 @@ def describe(state: State) -> str:
         judge = "Classifier" if state.classifier and label else "Plane"
         parts.append(_chip(f"{judge}: {CLASS_NAMES[verdict].lower()}", kind))
     elif state.upload is not None:
-        parts.append(_chip(state.upload_verdict or "No verdict from this survey's plane", ""))
+        parts.append(_chip(state.upload_verdict or "No verdict", ""))
     return "".join(parts) + f"<span>{escape(' · '.join(facts))}</span>"
 
 

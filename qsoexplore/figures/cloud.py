@@ -96,12 +96,7 @@ class Cloud:
         return style.figure(
             data,
             scene={**scene, **_VIEW, "annotations": notes},
-            legend={
-                "yanchor": "top",
-                "itemclick": False,
-                "itemdoubleclick": False,
-                "bgcolor": "rgba(0,0,0,0)",
-            },
+            legend={"yanchor": "top", "itemclick": False, "itemdoubleclick": False},
             margin=dict.fromkeys("lrtb", 0),
         )
 

@@ -124,7 +124,7 @@ def spearman_matrix(rho: pd.DataFrame, p_values: pd.DataFrame) -> go.Figure:
         "ygap": 2,
         "showscale": False,
     }
-    bare = {"showgrid": False, "showline": False, "ticks": ""}
+    bare = {"showgrid": False, "showline": False, "ticks": "", "dtick": 1}
     return style.figure([cells], xaxis=bare, yaxis={**bare, "autorange": "reversed"})
 
 

@@ -82,6 +82,7 @@ TEMPLATE = {
             "x": 0,
             "y": 1,
             "yanchor": "bottom",
+            "bgcolor": "rgba(0,0,0,0)",
             "font": {"size": SMALL, "color": MUTED},
         },
         "annotationdefaults": {"showarrow": False, "font": {"size": SMALL, "color": MUTED}},

@@ -48,7 +48,10 @@ def test_a_review_outlives_the_server_and_text_stays_text(hostile_survey, home, 
         page.wait_for_function(f"{_points(MASKED)} === 1")
         app.click_point("review-curves", EPOCHS, 0)
         expect(diagnosis).to_have_text("With two epochs masked this is a quasar")
-        keys.type(f"a{SCRIPT}\nn{FORMULA}\nq")  # a tag, a note and a verdict, without a pause
+        keys.type(f"a{SCRIPT}\nn{FORMULA}\n")  # a tag, a note and a verdict, without a pause
+        for _ in range(3):  # the key is held, which must not judge the next objects
+            keys.down("q")
+        keys.up("q")
         expect(app.table("review-queue").filter(has_text=SCRIPT)).to_contain_text("Quasar")
 
         page.goto("about:blank")

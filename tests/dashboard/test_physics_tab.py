@@ -3,6 +3,7 @@ import pytest
 import qsoexplore as qx
 from qsoexplore.dashboard.state import State
 from qsoexplore.dashboard.tabs.physics import biases, build
+from qsoexplore.surveys import datasets
 from tests.surveys_support import survey_of
 
 
@@ -67,3 +68,14 @@ def test_a_survey_without_redshifts_still_shows_structure_functions(real):
     tab.switch.value = "compare"
     assert "no redshifts" in tab.views["compare"].plot.note
     assert state.notice is None
+
+
+def test_a_spectrum_is_offered_only_to_the_object_at_its_position(real_data):
+    datasets.fetch("templates", source=real_data / "downloads")
+    state, tab = opened("demo")
+    tab.switch.value = "spectrum"
+    view, file = tab.views["spectrum"], real_data / "spectra" / "spec-7866-57002-0608.fits"
+    view._receive([{"name": file.name, "content": file.read_bytes()}])
+    state.jobs.wait()
+    assert view.fit.estimates and view.match is None
+    assert view.keep.layout.display == "none"

@@ -75,7 +75,7 @@ def _behaviour(posterior: Posterior) -> tuple[str, str]:
     if (scatter := scatter_in_errors(posterior.curve)) < CONSTANT:
         return "faint signal", f"barely varies: its scatter is {scatter:.1f} times the errors"
     days, year = np.median(_changes(posterior), axis=0)
-    pace = f"{days:.2f} mag in three days, {year:.2f} in a year"
+    pace = f"{days:.{2 if days >= 0.01 else 3}f} mag in three days, {year:.2f} in a year"
     if days > FAST * year:
         return "fast", f"changes as fast as a star: {pace}"
     if days > SLOW * year:

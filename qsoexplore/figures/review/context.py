@@ -104,7 +104,7 @@ def projection(selection: Selection, x: pd.Series, y: pd.Series) -> go.Figure:
 
 
 def axis_title(column: str) -> str:
-    return COLOURS.get(column) or style.label(column, unit=True)
+    return {**COLOURS, "margin": "Margin"}.get(column) or style.label(column, unit=True)
 
 
 def _classes(table: pd.DataFrame, x: np.ndarray, y: np.ndarray) -> list[style.Trace]:

@@ -35,7 +35,7 @@ def rate_boxes(methods: Mapping[str, Trials]) -> go.Figure:
         values = {"x": rates[rate].to_numpy(), "y": names, "xaxis": f"x{number}"}
         traces.append({"type": "box", "orientation": "h", "name": title, **values, **look})
         axes[f"xaxis{number}"] = percent_axis(
-            title, domain=[place / 4 + 0.012, place / 4 + 0.238], nticks=4, tickangle=0
+            title, domain=[place / 4 + 0.012, place / 4 + 0.238], nticks=3, tickangle=0
         )
     return style.figure(traces, **axes, yaxis=style.axis(autorange="reversed", dtick=1), showlegend=False)
 
@@ -63,14 +63,18 @@ def significance_matrix(tests: pd.DataFrame) -> go.Figure:
         "ygap": 2,
         "text": [["" if np.isnan(x) else f"{100 * x:+.1f}".replace("-", "−") for x in row] for row in lead],
         "texttemplate": "%{text}" if len(names) <= 10 else "",
-        "textfont": {"color": style.INK, "size": style.SMALL},
+        "textfont": {"color": style.INK},  # plotly then fits the size to the cells
         "customdata": np.dstack([corrected, nemenyi]).tolist(),
         "hoverongaps": False,
         "hovertemplate": "%{y} less %{x}: %{text} points<br>corrected t-test p = %{customdata[0]:.2g}"
         "<br>Nemenyi p = %{customdata[1]:.2g}<extra></extra>",
     }
     plain = {"showgrid": False, "showline": False, "ticks": "", "dtick": 1}
-    return style.figure([heatmap], xaxis=plain, yaxis=plain | {"autorange": "reversed"})
+    across = plain | {
+        "tickvals": titles,
+        "ticktext": [title.replace("Butler & Bloom", "B&B") for title in titles],
+    }
+    return style.figure([heatmap], xaxis=across, yaxis=plain | {"autorange": "reversed"})
 
 
 def success_map(fits: pd.DataFrame, objects: pd.DataFrame) -> go.Figure:
@@ -90,10 +94,12 @@ def success_map(fits: pd.DataFrame, objects: pd.DataFrame) -> go.Figure:
             "line": {"width": 0},
             "opacity": 0.8,
         }
-        more = {"hovertemplate": "%{text}: %{marker.color:.0%}"}
+        name, more = style.CLASS_NAMES[label], {"hovertemplate": "%{text}: %{marker.color:.0%}"}
         traces.append(
-            object_points(rows["log_omega_c"], rows["log_p_c"], style.CLASS_NAMES[label], marker, **more)
+            object_points(rows["log_omega_c"], rows["log_p_c"], name, marker, showlegend=False, **more)
         )
+        key = {"color": style.MUTED, "symbol": symbol, "size": 7}
+        traces.append(style.points([np.nan], [np.nan], marker=key, name=name))
     bar = style.colour_bar("Success rate", tickformat=".0%")
     return style.figure(
         traces,

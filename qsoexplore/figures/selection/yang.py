@@ -198,7 +198,7 @@ def _rates(table: pd.DataFrame, keys: list[str], title: str = "", joined: bool =
     return style.figure(
         traces,
         xaxis=style.axis(title, showgrid=False, **kind),
-        yaxis=percent_axis("Rate at QSO/star 1", range=[low - margin, high + margin]),
+        yaxis=percent_axis("Rate", range=[low - margin, high + margin]),
         scattermode="overlay" if joined else "group",
         scattergap=0.55,
     )

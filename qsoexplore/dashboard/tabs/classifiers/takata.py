@@ -82,7 +82,7 @@ class TrialsPage(_TakataPage):
         self.method = kit.menu("", {name: set_title(name) for name in _SETS[self.sets.value]})
         self.ratios = w.Text("0.1 0.5 1 1.5 2 3 5", description="Ratios", continuous_update=False)
         self.ratios.layout.width = "17em"
-        self.table = kit.Table("takata-planes")
+        self.table = kit.classed(kit.Table("takata-planes"), "tight")
         boxes = Panel(
             "takata-rates",
             "Rates of each feature set",
@@ -143,7 +143,7 @@ class TrialsPage(_TakataPage):
         formats = {
             title: ".3f" if place < 5 else ".1%" for place, title in enumerate(_PLANE_COLUMNS.values())
         }
-        self.table.show(planes.rename(columns=_PLANE_COLUMNS).rename_axis("Quasars per star"), formats)
+        self.table.show(planes.rename(columns=_PLANE_COLUMNS).rename_axis("Ratio"), formats)
 
 
 class ModelsPage(_TakataPage):

@@ -76,14 +76,14 @@ class LessDataPage(_YangPage):
         bands = Panel(
             "yang-bands",
             "One band at a time",
-            "The forest's held-out rates with only that band's τ, σ and amplitude.",
+            "The forest's rates at one quasar per star, with only that band's τ, σ and amplitude.",
             YangStudy.single_bands,
             figures.single_bands,
         )
         added = Panel(
             "yang-added",
             "Features added one at a time",
-            "The forest's held-out rates as features join in order of importance.",
+            "The forest's held-out rates, at one quasar per star, as features join in order of importance.",
             YangStudy.added_features,
             figures.added_features,
         )

@@ -20,9 +20,9 @@ def build(state: State) -> w.Widget:
         "verdict": verdict_card(state, judge),
     }
     tab = kit.grid(
-        ["file read read", "file curve verdict", "surveys surveys verdict"],
-        "minmax(20em, 23em) minmax(18em, 1.25fr) minmax(27em, 1fr)",
-        "minmax(13em, 1fr) minmax(15em, 1.35fr) auto",
+        ["file read verdict", "file curve verdict", "surveys surveys verdict"],
+        "minmax(20em, 23em) minmax(18em, 1.25fr) minmax(28em, 0.8fr)",
+        "minmax(14em, 1fr) minmax(15em, 1.25fr) auto",
         file=picker(state, upload),
         **results,
         surveys=surveys_card(state),

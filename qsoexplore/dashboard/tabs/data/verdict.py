@@ -16,10 +16,11 @@ from qsoexplore.lightcurve import LightCurve
 
 MEASURES = {
     "epochs": ("Epochs", ",.0f"),
-    "cadence": ("Cadence (median gap, d)", ".3g"),
+    "cadence": ("Cadence (d)", ".3g"),
     "baseline": ("Baseline (d)", ",.0f"),
-    "noise": ("Noise (median error, mag)", ".2g"),
+    "noise": ("Noise (mag)", ".2g"),
 }
+_ADVICE = "A plane fails on curves sampled unlike its own; cadence and noise are the median gap and error."
 
 
 class Judge:
@@ -104,7 +105,7 @@ def verdict_card(state: State, judge: Judge) -> w.Widget:
         kit.show(simulate, judge.comparison and not (judge.verdict or waiting or state.fit_error))
         kit.show(plot, judge.verdict)
         outcome.text = rates.text = ""
-        card.caption.text = "A plane trained on one survey fails on curves that are sampled differently."
+        card.caption.text = _ADVICE
         if judge.verdict and judge.lookalikes:
             outcome.text = f"By simulations: {_kind(judge.verdict.margin)}"
             rates.text = _describe(judge.lookalikes, judge.verdict, state)

@@ -149,5 +149,5 @@ class SampleBar(w.Box):
         kit.show(self.estimator, choices.tab != "spectrum")
         self.count.text = ""
         if choices.everyone is not None:
-            simulated = "simulated " * choices.state.survey.info.simulated
-            self.count.text = f"{len(choices.sample()):,} {simulated}objects"
+            kind = "simulated" if choices.state.survey.info.simulated else "objects"
+            self.count.text = f"{len(choices.sample()):,} {kind}"

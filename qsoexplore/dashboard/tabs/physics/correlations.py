@@ -29,7 +29,7 @@ class Correlations(w.Box):
         grid = kit.grid(
             ["matrix grid", "weights ranks"],
             "minmax(0, 1fr) minmax(0, 1fr)",
-            "minmax(17em, 1fr) min-content",
+            "minmax(23em, 1fr) min-content",
             matrix=kit.Card(
                 "Rank correlations", "Spearman's ρ for each pair; hover for its p-value.", self.matrix
             ),

@@ -32,7 +32,7 @@ class Relation(w.Box):
         grid = kit.grid(
             ["model residuals residuals", "model coefficients structure"],
             "20em minmax(23em, 0.7fr) minmax(0, 1.3fr)",
-            "minmax(15em, 1fr) minmax(19em, 1fr)",
+            "minmax(15em, 1fr) minmax(17em, 1.1fr)",
             residuals=kit.Card(
                 "Partial residuals",
                 "Each panel shows one predictor's effect with the others' removed, and its 68% band; "
@@ -74,6 +74,8 @@ class Relation(w.Box):
         self._ticks.children = [self.predictors[name] for name in offered]
         predictors = [name for name in offered if self.predictors[name].value]
         self._forget()
+        if self.plot.figure is None:
+            self.plot.message("")
         self.plot.wait()
         if self.choices.everyone is None:
             self.job.cancel()

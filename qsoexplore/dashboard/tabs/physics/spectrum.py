@@ -41,11 +41,12 @@ class SpectrumView(w.Box):
         self.overview, self.lines = kit.Plot("spectrum"), kit.Plot("line-fits")
         self.stats, self.table = kit.Stats(), kit.classed(kit.Table("lines"), "whole")
         self.conditions, self.verdict = kit.Text(kind="muted"), kit.Text()
+        self.overview.layout.min_height = "13em"
         self.card = kit.Card("Spectrum", "Dereddened and in the rest frame.", self.overview)
         grid = kit.grid(
             ["overview mass", "lines lines"],
-            "minmax(0, 1.1fr) minmax(0, 1fr)",
-            "minmax(min-content, 1fr) minmax(14em, 1fr)",
+            "minmax(0, 1fr) minmax(43em, 0.9fr)",
+            "auto minmax(15em, 1fr)",
             overview=self.card,
             mass=kit.Card(
                 "Black hole",
@@ -94,9 +95,7 @@ class SpectrumView(w.Box):
             options = {"redshift": redshift, "ebv": ebv, "virial_correction": virial}
             return match, spectra.fit_spectrum(spectrum, survey, match, **options)
 
-        self._clear("")
-        self.overview.wait()
-        self.lines.wait()
+        self._clear("Fitting the lines…")
         self.job.start(work, lambda found: self._show(*found), self._clear)
 
     def _show(self, match: str | None, fit: SpectrumFit) -> None:
@@ -115,9 +114,8 @@ class SpectrumView(w.Box):
     def _clear(self, why: str) -> None:
         self.fit = self.match = None
         self.card.title.text, self.verdict.text, self.conditions.text = "Spectrum", "", ""
-        if why:
-            self.overview.message(why)
-            self.lines.message("Hα, Hβ, Mg II and C IV are fitted wherever the spectrum covers them.")
+        self.overview.message(why)
+        self.lines.message("Hα, Hβ, Mg II and C IV are fitted wherever the spectrum covers them.")
         self.stats.show({})
         self.table.show(pd.DataFrame())
         kit.show(self.fetch, not _have_templates())

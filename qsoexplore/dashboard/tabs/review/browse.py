@@ -19,6 +19,7 @@ GALLERY_PAGE = 30
 def queue_card(session: Session) -> tuple[w.Widget, kit.Table]:
     state = session.state
     table = kit.Table("review-queue", state.select, empty="Nothing is in this queue.")
+    kit.classed(table, "tight")
     session.order = lambda: table.rows.index
     tip = "Find the reason for every object in the queue"
     diagnose = kit.button(state, "Diagnose all", session.diagnose_all, tip)

@@ -62,7 +62,7 @@ def build(session: Session) -> w.Widget:
     session.watch(refresh, "sheet", "problem")
     return kit.grid(
         ["head head head head", "curves curves curves plane", "periodogram folded colours neighbours"],
-        "1fr 1fr 1fr 1.15fr",
+        "1fr 1fr 1fr minmax(19em, 1.15fr)",
         "auto minmax(15em, 1.4fr) minmax(11.5em, 1fr)",
         head=kit.column(_diagnosis(session), _form(session), kind="card"),
         curves=curves,
