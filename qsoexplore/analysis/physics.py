@@ -18,6 +18,7 @@ from qsoexplore.physics.structure_function import binned_structure_function
 from qsoexplore.physics.variability import Variability, prepared
 from qsoexplore.progress import Progress, silent
 from qsoexplore.surveys.readers import read_table
+from qsoexplore.surveys.readers.photometry import SENTINELS
 from qsoexplore.surveys.readers.table import ID_NAMES, as_numbers, find, key
 from qsoexplore.surveys.survey import Survey
 from qsoexplore.surveys.tasks import feature_task
@@ -25,7 +26,8 @@ from qsoexplore.surveys.tasks import feature_task
 GROUPS = ("variability", "power_law", "pairwise", "drw_amplitude")
 COLUMNS = "physics-columns"  # the name of the attached table of a user's columns
 _FROM_SPECTRA = ["log_mass", "log_mass_err", "log_l5100", "log_l5100_err", "mass_lines"]
-_KNOWN_COLUMNS = ("bal", "radio_flux", "log_mass", "log_lbol", "log_l5100")
+_LOGARITHMS = ["log_mass", "log_lbol", "log_l5100"]
+_KNOWN_COLUMNS = ("bal", "radio_flux", *_LOGARITHMS)
 
 
 def catalogue(survey: Survey) -> pd.DataFrame:
@@ -95,7 +97,11 @@ def add_columns(survey: Survey, source: Any) -> tuple[list[str], int]:
         },
         table.index,
     )
-    numbers = numbers.drop(columns=["redshift", "label"], errors="ignore").dropna(axis=1, how="all")
+    numbers = numbers.mask(numbers.isin(SENTINELS)).drop(columns=["redshift", "label"], errors="ignore")
+    numbers = numbers.dropna(axis=1, how="all")
+    for name in numbers.columns.intersection(_LOGARITHMS):
+        if (largest := numbers[name].max()) > 100:
+            raise UserError(f"The table's {name} holds {largest:g}; give base-10 logarithms.")
     if numbers.empty:
         raise UserError(f"The table has no numbers for objects of {survey.name}; check its IDs and columns.")
     survey.attach(COLUMNS, numbers.combine_first(survey.attached(COLUMNS)))

@@ -51,6 +51,7 @@ _POWERS = {
     "log_eddington_ratio": accretion.EDDINGTON_POWERS,
     "log_accretion_rate": accretion.ACCRETION_POWERS,
 }
+_DERIVED = ("log_eddington_ratio", "log_accretion_rate")
 # Catalogue columns that are used above, or are no property of a black hole.
 _USED = {"redshift", "log_mass", "log_lbol", "log_l5100", "bal", "radio_flux"}
 _USED |= {"ra", "dec", "in_paper", "extinction_u", "period", "ug", "gr", "ri", "iz"}
@@ -151,6 +152,11 @@ class Sample:
         `assumed` gives errors by variable for objects that have none; for the rest see ASSUMED_ERRORS, or 0.
         """
         assumed = ASSUMED_ERRORS | dict(assumed or {})
+        if unused := [name for name in assumed if name not in self.values or name in _DERIVED]:
+            raise UserError(
+                f"An error cannot be assumed for {unused[0]!r}; name a variable such as log_m8 or log_l44, "
+                "from which those of L/L_Edd and dM/dt follow."
+            )
         if not all(0 <= error < np.inf for error in assumed.values()):
             raise UserError("An assumed error must be zero or a positive number.")
         errors = self.errors.fillna(assumed).fillna(0)
@@ -169,7 +175,9 @@ class Sample:
         progress: Progress = silent,
     ) -> Regression:
         """Kelly's regression of one variable on others."""
-        names = [*predictors, response]
+        names = [predictors, response] if isinstance(predictors, str) else [*predictors, response]
+        if len(set(names)) < len(names):
+            raise UserError("A variable is named twice; the response cannot be a predictor too.")
         data = self.columns(names)
         if sum(name in _POWERS for name in names) > 2:
             raise UserError("Any two of L5100, M, L/L_Edd and dM/dt fix the others; use at most two of them.")

@@ -335,6 +335,8 @@ def _curve(object_id: str, band: str, epochs: Epochs) -> LightCurve:
 def _model(model: "Model | str") -> "Model":
     from qsoexplore import models
 
+    if not isinstance(model, str | models.Model):
+        raise UserError(f"{model!r} is not a model; give one such as qx.DRW(), or its name.")
     return models.by_name(model) if isinstance(model, str) else model
 
 

@@ -63,3 +63,24 @@ def test_ou_models_are_shown_in_the_power_laws_frame(survey):
         assert values[middle] == pytest.approx(
             found.power_law.structure_function(found.lags)[1, middle], rel=0.25
         )
+
+
+def test_added_columns_hold_no_placeholders_or_plain_masses(survey):
+    ids = survey.objects.index[1:3]
+    physics.add_columns(survey, pd.DataFrame({"object_id": ids, "width": [99, -999]}))
+    assert physics.catalogue(survey)["width"].dropna().tolist() == [99]
+    with pytest.raises(UserError, match="logarithms"):
+        physics.add_columns(survey, pd.DataFrame({"object_id": ids, "log_mass": [3e8, 1e9]}))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"assumed": {"log_mass": 0.3}}, "cannot be assumed"),
+        ({"assumed": {"log_eddington_ratio": 0.3}}, "cannot be assumed"),
+        ({"response": "log_m8", "predictors": "log_m8"}, "twice"),
+    ],
+)
+def test_a_regression_ignores_nothing_that_it_is_told(options, message):
+    with pytest.raises(UserError, match=message):
+        physics.quasars(Survey.open("demo")).regress(**options)
