@@ -105,7 +105,7 @@ def _foreign_inputs(
 def _strongest(drivers: pd.DataFrame) -> pd.Series:
     """Each row's largest pushes, as text."""
     values, names = drivers.to_numpy(), list(drivers)
-    order = np.argsort(-np.abs(values))[:, :DRIVERS_LISTED]
+    order = np.argsort(-np.abs(values), kind="stable")[:, :DRIVERS_LISTED]
     rows = zip(values, order, strict=True)
     text = ["; ".join(f"{names[place]} {row[place]:+.1f}" for place in places) for row, places in rows]
     return pd.Series(text, drivers.index, dtype="string")

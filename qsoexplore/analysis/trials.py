@@ -19,7 +19,7 @@ from qsoexplore.selection.trials import Experiment, Trials
 from qsoexplore.surveys import files
 from qsoexplore.surveys.pools import cores
 
-VERSION = 2  # raise it whenever a learner's or a split's results would change
+VERSION = 3  # raise it whenever a learner's or a split's results would change
 MAX_TRIALS = 10_000
 
 

@@ -63,7 +63,7 @@ def expected_purity(cuts: Array, log_odds: Array, quasar: Mask, ratio: float) ->
     that are quasars, and their mean probability. The first is too hopeful where no labelled star happens to
     pass, the second where the calibration is, so this takes the lower.
     """
-    order = np.argsort(-log_odds)
+    order = np.argsort(-log_odds, kind="stable")
     weight = _class_weights(quasar, ratio)[order]
     counted, predicted = quasar[order], probability(log_odds[order], ratio)
     purity = np.minimum(np.cumsum(weight * counted), np.cumsum(weight * predicted)) / np.cumsum(weight)

@@ -20,7 +20,8 @@ _TINY = np.finfo(float).eps
 
 def sort_columns(columns: Array) -> Order:
     """The objects in order of each feature, for (features, objects) `columns`."""
-    return np.argsort(columns, axis=1).astype(np.uint32)
+    # The default sort orders ties differently on each kind of processor, and the trees would follow.
+    return np.argsort(columns, axis=1, kind="stable").astype(np.uint32)
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")

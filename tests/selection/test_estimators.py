@@ -8,6 +8,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from qsoexplore.selection import trees
 from qsoexplore.selection.estimators import AdaBoost, GradientBoosting, LinearSVM, RandomForest
 from qsoexplore.selection.hyperplane import fit_hyperplane
+from qsoexplore.selection.trees import sort_columns
 from tests.selection.clouds import cloud
 
 
@@ -80,3 +81,8 @@ def test_a_described_tree_conserves_its_objects():
     leaves = nodes.loc[4:]
     assert leaves["share"].sum() == pytest.approx(1)
     assert leaves["share"] @ leaves["quasar_share"] == pytest.approx(nodes.loc[1, "quasar_share"])
+
+
+def test_ties_keep_their_order_so_that_every_processor_grows_the_same_trees():
+    values = np.arange(1000.0) % 2
+    assert sort_columns(values[None])[0].tolist() == [*range(0, 1000, 2), *range(1, 1000, 2)]

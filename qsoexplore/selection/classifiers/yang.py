@@ -37,6 +37,7 @@ CLASSIFIERS = [
         f"Yang et al.: {title} on {SET_TITLES[features]}",
         inputs,
         partial(_ensemble, name),
+        version=2,
         meanings=_MEANINGS,
     )
     for name, title in ENSEMBLES.items()
