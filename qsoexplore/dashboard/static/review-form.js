@@ -5,7 +5,7 @@ const VERDICT_KEYS = ["q", "s", "g", "u"];
 function render({ model, el }) {
   const list = `qx-tags-${Math.random().toString(36).slice(2)}`;
   el.innerHTML = `<span class="qx-tags"></span><datalist id="${list}"></datalist>
-    <input name="tag" list="${list}" placeholder="Add a tag (A)" aria-label="Add a tag" maxlength="60" autocomplete="off">
+    <input name="tag" list="${list}" placeholder="Tag (A)" aria-label="Add a tag" maxlength="60" autocomplete="off">
     <input name="note" placeholder="Note (N)" title="Saved as you type" aria-label="Note" maxlength="5000" autocomplete="off">`;
   const [tags, suggestions, tag, note] = el.children;
   let shown = {}, saved = "", timer;

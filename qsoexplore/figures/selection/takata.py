@@ -35,9 +35,16 @@ def rate_boxes(methods: Mapping[str, Trials]) -> go.Figure:
         values = {"x": rates[rate].to_numpy(), "y": names, "xaxis": f"x{number}"}
         traces.append({"type": "box", "orientation": "h", "name": title, **values, **look})
         axes[f"xaxis{number}"] = percent_axis(
-            title, domain=[place / 4 + 0.012, place / 4 + 0.238], nticks=3, tickangle=0
+            title, domain=[place / 4 + 0.012, place / 4 + 0.238], tickangle=0, **_two_ticks(rates[rate])
         )
     return style.figure(traces, **axes, yaxis=style.axis(autorange="reversed", dtick=1), showlegend=False)
+
+
+def _two_ticks(rates: pd.Series) -> dict[str, list]:
+    """As many as a narrow panel holds in large type."""
+    span = rates.max() - rates.min()
+    places = [round(rates.min() + share * span, 2 if span > 0.04 else 3) for share in (0.2, 0.8)]
+    return {"tickvals": places, "ticktext": [f"{100 * place:.3g}%" for place in places]}
 
 
 def significance_matrix(tests: pd.DataFrame) -> go.Figure:

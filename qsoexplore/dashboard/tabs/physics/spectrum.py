@@ -41,7 +41,7 @@ class SpectrumView(w.Box):
         self.overview, self.lines = kit.Plot("spectrum"), kit.Plot("line-fits")
         self.stats, self.table = kit.Stats(), kit.classed(kit.Table("lines"), "whole")
         self.conditions, self.verdict = kit.Text(kind="muted"), kit.Text()
-        self.overview.layout.min_height = "13em"
+        self.overview.layout.min_height = "max(13em, 30cqh)"
         self.card = kit.Card("Spectrum", "Dereddened and in the rest frame.", self.overview)
         grid = kit.grid(
             ["overview mass", "lines lines"],
