@@ -30,12 +30,6 @@ function render({ model, el }) {
   };
   slider.onpointerdown = () => (dragging = true);
   slider.onpointerup = slider.onpointercancel = () => (dragging = false);
-  // A presenter's remote sends these keys. They turn a lesson's page, even while a dial has the focus.
-  el.onkeydown = (event) => {
-    if (!event.key.startsWith("Page")) return;
-    event.preventDefault();
-    el.closest(".qx-app")?.dispatchEvent(new KeyboardEvent("keydown", { key: event.key, bubbles: true }));
-  };
   box.onchange = () => send(box.valueAsNumber);
   for (const name of ["value", "limits", "disabled"]) model.on(`change:${name}`, show);
   show();

@@ -4,8 +4,9 @@ const standalone = "voila" in document.body.dataset; // in JupyterLab, the addre
 
 // Whether the focused control has its own use for the key.
 function isTaken({ target, key }) {
+  if (key.startsWith("Page")) return Boolean(target.closest("dialog")); // a presenter's remote sends these
   if (target.closest("dialog, textarea, select, input:not([type=checkbox], [type=range])")) return true;
-  if (/^(Arrow|Page)/.test(key)) return Boolean(target.closest("[role=slider], [type=range]"));
+  if (key.startsWith("Arrow")) return Boolean(target.closest("[role=slider], [type=range]"));
   return [" ", "Enter"].includes(key) && Boolean(target.closest("button, a, input, tr"));
 }
 

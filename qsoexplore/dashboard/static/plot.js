@@ -7,7 +7,7 @@ const CONFIG = {
   typesetMath: false,
   plotGlPixelRatio: Math.max(devicePixelRatio, 1),
 };
-const PROJECTOR_TYPE = 1.35;
+const USUAL_TYPE = 13; // pixels; figures' type grows with the page's
 const CLICK_SLACK = 5; // pixels that the pointer may move within a click
 
 // Unless page.html.j2 has loaded plotly.js, the first plot asks its kernel for it and the others share that copy.
@@ -105,11 +105,11 @@ function render({ model, el }) {
       while (dirty && latest.data && el.clientWidth && el.clientHeight) {
         dirty = false;
         const frame = latest;
-        const page = el.closest(".qx-app")?.classList;
+        const app = el.closest(".qx-app");
         const look = {
           arrays,
-          colours: page?.contains("qx-dark") ? model.get("dark") : {},
-          scale: page?.contains("qx-projector") ? PROJECTOR_TYPE : 1,
+          colours: app?.matches(".qx-dark") ? model.get("dark") : {},
+          scale: app ? parseFloat(getComputedStyle(app).fontSize) / USUAL_TYPE : 1,
         };
         const layout = { ...unpack(frame.layout, look), width: el.clientWidth, height: el.clientHeight };
         const camera = graph._fullLayout?.scene?._scene?.getCamera();
