@@ -22,6 +22,7 @@ class FeatureGroup:
     version: int
     compute: Callable[[LightCurve, Mapping[str, Any]], dict[str, float]]
     fits: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()  # present even if no curve can be measured
 
     def measure(
         self, curve: LightCurve, properties: Mapping[str, Any] | None = None, *, seed: int = 0
@@ -34,6 +35,11 @@ class FeatureGroup:
             if name not in known:
                 known[name] = inference.fit(curve, models.by_name(name), seed=seed).row()
         return self.compute(curve, known)
+
+
+def with_limits(*names: str) -> tuple[str, ...]:
+    """The columns of estimates, each followed by those of its 16% and 84% limits."""
+    return tuple(name + part for name in names for part in ("", "_low", "_high"))
 
 
 def feature_groups(wanted: Iterable[str | FeatureGroup] | str | None = None) -> list[FeatureGroup]:

@@ -60,4 +60,4 @@ def _chi2_and_trace(decay: Array, mag: Array, noise: Array, variance: float) -> 
     return mag_mag - mag_unit**2 / unit_unit, trace
 
 
-FEATURES = FeatureGroup("butler-bloom", 1, butler_bloom)
+FEATURES = FeatureGroup("butler-bloom", 1, butler_bloom, columns=("log_chi2_qso", "log_chi2_false"))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from qsoexplore.features import FeatureGroup
+from qsoexplore.features import FeatureGroup, with_limits
 from qsoexplore.features.variability import as_in_paper
 from qsoexplore.lightcurve import LightCurve
 
@@ -12,7 +12,7 @@ def measure(curve: LightCurve, properties: Mapping[str, Any]) -> dict[str, float
     from qsoexplore.physics.variability import log_sigma_drw
 
     low, median, high = log_sigma_drw(as_in_paper(curve, properties)).tolist()
-    return {"log_sigma_drw": median, "log_sigma_drw_low": low, "log_sigma_drw_high": high}
+    return dict(zip(FEATURES.columns, (median, low, high), strict=True))
 
 
-FEATURES = FeatureGroup("drw_amplitude", 1, measure)
+FEATURES = FeatureGroup("drw_amplitude", 1, measure, columns=with_limits("log_sigma_drw"))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from qsoexplore.features import FeatureGroup
+from qsoexplore.features import FeatureGroup, with_limits
 from qsoexplore.lightcurve import LightCurve
 
 
@@ -13,4 +13,6 @@ def measure(curve: LightCurve, properties: Mapping[str, Any]) -> dict[str, float
     return fit_pairwise(curve, properties.get("redshift", 0)).row("pairwise_")
 
 
-FEATURES = FeatureGroup("pairwise", 2, measure)
+FEATURES = FeatureGroup(
+    "pairwise", 2, measure, columns=with_limits("pairwise_log_sf_amplitude", "pairwise_sf_gamma")
+)

@@ -24,4 +24,6 @@ def photometry(curve: LightCurve, properties: Mapping[str, Any] | None = None) -
     }
 
 
-FEATURES = FeatureGroup("photometry", 2, photometry)
+FEATURES = FeatureGroup(
+    "photometry", 2, photometry, columns=("trimmed_range", "median_mag", "precise_epochs")
+)

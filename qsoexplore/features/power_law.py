@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from qsoexplore.features import FeatureGroup
+from qsoexplore.features import FeatureGroup, with_limits
 from qsoexplore.lightcurve import LightCurve
 
 
@@ -13,4 +13,4 @@ def measure(curve: LightCurve, properties: Mapping[str, Any]) -> dict[str, float
     return fit_power_law(curve, properties.get("redshift", 0)).row()
 
 
-FEATURES = FeatureGroup("power_law", 2, measure)
+FEATURES = FeatureGroup("power_law", 2, measure, columns=with_limits("log_sf_amplitude", "sf_gamma"))

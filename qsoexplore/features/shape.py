@@ -111,4 +111,4 @@ def _log_kurtosis(mag: Array) -> float:
     return np.log(np.maximum(np.mean(_standard(mag) ** 4), 1))
 
 
-FEATURES = FeatureGroup("shape", 3, shape_features)
+FEATURES = FeatureGroup("shape", 3, shape_features, columns=tuple(MEANINGS))

@@ -28,4 +28,6 @@ def measure(curve: LightCurve, properties: Mapping[str, Any]) -> dict[str, float
     }
 
 
-FEATURES = FeatureGroup("variability", 1, measure)
+_SAMPLING = ("rest_frame", "binned_epochs", "rest_baseline", "mean_mag", "well_sampled")
+_TESTS = ("p_var", "excess_variance", "excess_variance_err", "variable")
+FEATURES = FeatureGroup("variability", 1, measure, columns=_SAMPLING + _TESTS)
