@@ -10,7 +10,8 @@ import pandas as pd
 from qsoexplore.analysis.population import Selection
 from qsoexplore.analysis.review.case import plane_margin
 from qsoexplore.analysis.review.desk import Desk
-from qsoexplore.analysis.review.suspects import find_suspects, refit
+from qsoexplore.analysis.review.suspects import find_suspects
+from qsoexplore.inference import fit
 from qsoexplore.selection.hyperplane import published_planes
 
 FOUND_QUASARS_TRIED = 500
@@ -27,7 +28,7 @@ def main():
 
     @cache
     def crossings(object_id):
-        posterior = refit(desk.survey.lightcurve(object_id, "r"), "infinite-ou")
+        posterior = fit(desk.survey.lightcurve(object_id, "r"), "infinite-ou", warn=False)
         suspects = find_suspects(posterior)
         return {"suspects": bool(suspects.epochs)} | {
             name: (plane_margin(posterior, plane) > 0) != (plane_margin(suspects.cleaned, plane) > 0)

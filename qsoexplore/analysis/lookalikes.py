@@ -1,13 +1,12 @@
 """A verdict on one curve from simulated quasars and stars, observed at its own times with its own errors."""
 
-from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from qsoexplore.errors import UserError
-from qsoexplore.inference import MIN_EPOCHS, sample
+from qsoexplore.inference import MIN_EPOCHS, fit
 from qsoexplore.lightcurve import LightCurve
 from qsoexplore.progress import Progress, silent
 from qsoexplore.selection.hyperplane import fit_hyperplane, out_of_fold_rates
@@ -65,8 +64,7 @@ def simulate_lookalikes(
 
 
 def _point(curve: LightCurve, seed: int) -> pd.Series:
-    (last,) = deque(sample(curve, seed=seed), maxlen=1)  # unlike `fit`, silent about slow tails
-    return last.posterior().samples.median()
+    return fit(curve, seed=seed, warn=False).samples.median()
 
 
 def _shortened(curve: LightCurve, rng: np.random.Generator) -> LightCurve:

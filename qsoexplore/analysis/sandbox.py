@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from qsoexplore import models
-from qsoexplore.analysis.review.suspects import refit
 from qsoexplore.errors import UserError
-from qsoexplore.inference import Posterior
+from qsoexplore.inference import Posterior, fit
 from qsoexplore.lightcurve import Array, LightCurve
 from qsoexplore.progress import Progress, silent
 
@@ -83,7 +82,7 @@ def fit_rivals(experiment: Experiment, progress: Progress = silent) -> list[Post
     names, posteriors = ("drw", f"mixed-ou-{size}", "infinite-ou"), []
     for done, name in enumerate(names):
         progress("Fitting", done, len(names))
-        posteriors.append(refit(experiment.simulated[0], name))
+        posteriors.append(fit(experiment.simulated[0], name, warn=False))
     return posteriors
 
 
@@ -102,5 +101,5 @@ def baseline_bias(experiment: Experiment, progress: Progress = silent) -> pd.Dat
         progress("Fitting new curves", done, len(runs))
         years = baseline * experiment.time_scale / YEAR
         curve = replace(experiment, years=years, seed=experiment.seed + 1 + done).simulated[0]
-        rows += [(prior, baseline, 10 ** refit(curve, prior).median[1]) for prior in PRIORS]
+        rows += [(prior, baseline, 10 ** fit(curve, prior, warn=False).median[1]) for prior in PRIORS]
     return pd.DataFrame(rows, columns=["prior", "baseline", "tau"])

@@ -109,11 +109,16 @@ def sample(
 
 
 def fit(
-    curve: LightCurve, model: Model | str = models.DEFAULT, *, seed: int | None = 0, sampler: str = "tuned"
+    curve: LightCurve,
+    model: Model | str = models.DEFAULT,
+    *,
+    seed: int | None = 0,
+    sampler: str = "tuned",
+    warn: bool = True,
 ) -> Posterior:
-    """Run `sample` to its end. Warns with ConvergenceWarning if the result has not converged."""
+    """Run `sample` to its end. If it has not converged, and `warn` is true, give a ConvergenceWarning."""
     posterior = deque(sample(curve, model, seed=seed, sampler=sampler), maxlen=1)[0].posterior()
-    if not posterior.converged:
+    if warn and not posterior.converged:
         effective = min(posterior.ess.values())
         message = f"The fit did not converge: {effective:.0f} effective samples, not {MIN_EFFECTIVE}."
         warnings.warn(message, ConvergenceWarning, stacklevel=2)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from qsoexplore.features import FeatureGroup, with_limits
 from qsoexplore.lightcurve import LightCurve
 from qsoexplore.progress import Progress
 
 if TYPE_CHECKING:
-    from qsoexplore.features import FeatureGroup
     from qsoexplore.models.base import Model
 
 
@@ -36,8 +36,7 @@ class Task:
 def fit_task(model: "Model", seed: int) -> Task:
     from qsoexplore.inference import VERSION
 
-    estimates = (*model.parameters, "log_omega_c", "log_p_c")
-    columns = [name + part for name in estimates for part in ("", "_low", "_high")]
+    columns = list(with_limits(*model.parameters, "log_omega_c", "log_p_c"))
     columns += ["ess", "converged", "max_log_likelihood", "aic", "aicc", "bic", "log_evidence", "epochs"]
     settings = {"model": model.name, "class": type(model).__qualname__, "seed": seed, "version": VERSION}
     compute = partial(_fit_row, model, seed, VERSION)
@@ -62,19 +61,25 @@ def _fit_row(
 
     if version != inference.VERSION:
         raise WrongVersion("A worker has another version of qsoexplore; install the same one everywhere.")
-    *_, last = inference.sample(curve, model, seed=seed)  # `fit`, without its warning
-    row: dict[str, Any] = last.posterior().row()
+    row: dict[str, Any] = inference.fit(curve, model, seed=seed, warn=False).row()
     if not row["converged"]:
         row["reason"] = f"Did not converge: only {row['ess']:.0f} effective samples."
     return row
 
 
-def feature_task(group: "FeatureGroup", seed: int) -> Task:
+def feature_task(group: FeatureGroup, seed: int) -> Task:
     settings = {"version": group.version}
-    return Task(f"features-{group.name}", settings, partial(_feature_row, group), fits=group.fits, seed=seed)
+    return Task(
+        f"features-{group.name}",
+        settings,
+        partial(_feature_row, group),
+        fits=group.fits,
+        seed=seed,
+        columns=group.columns,
+    )
 
 
-def _feature_row(group: "FeatureGroup", curve: LightCurve, properties: Mapping[str, Any]) -> dict[str, float]:
+def _feature_row(group: FeatureGroup, curve: LightCurve, properties: Mapping[str, Any]) -> dict[str, float]:
     return {name: float(value) for name, value in group.compute(curve, properties).items()}
 
 

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from qsoexplore.analysis.review.suspects import refit
 from qsoexplore.analysis.sandbox import YEAR, Experiment, recovery
 from qsoexplore.dashboard.explorer import Explorer
 from qsoexplore.inference import fit
@@ -108,7 +107,7 @@ def test_a_change_to_the_sandbox_drops_the_old_fit(learn):
     learn.state.jobs.wait()
     curve = sandbox.posteriors[0].curve
     assert (len(curve), (curve.time % YEAR).max() < YEAR / 3) == (30, True)
-    assert sandbox.posteriors[0].bic == refit(curve, "drw").bic
+    assert sandbox.posteriors[0].bic == fit(curve, "drw").bic
 
     sandbox.change(processes=4, log_omega_low=1.5)
     learn.state.jobs.wait()

@@ -127,7 +127,7 @@ def test_features_reuse_stored_fits(monkeypatch):
     survey = small_survey(quasars=1, stars=1)
     alone = group.measure(survey.lightcurve("q0"))
     fits = survey.fits("drw")
-    monkeypatch.setattr(inference, "sample", None)
+    monkeypatch.setattr(inference, "fit", None)
     features = survey.features(groups=[group])
     assert list(features.columns) == ["tau"]
     np.testing.assert_allclose(features["tau"], 10 ** fits["log_tau"], rtol=1e-12)
@@ -164,3 +164,9 @@ def test_attached_rows_accumulate_apart_from_the_catalogue():
         survey.attach("spectra", pd.DataFrame({"log_mass": [8.0]}, index=["x"]))
     with pytest.raises(qx.UserError, match="cannot be a name"):
         survey.attached("../spectra")
+
+
+def test_features_have_the_same_columns_when_no_curve_can_be_measured():
+    short = survey_of([qx.LightCurve([55000], [19], [0.1], name="a", band="r")], name="short").features()
+    assert list(short.columns) == list(small_survey(quasars=1, stars=0).features().columns)
+    assert short["sf_gamma"].isna().all()

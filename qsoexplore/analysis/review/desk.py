@@ -14,8 +14,9 @@ from qsoexplore.analysis.review.diagnosis import diagnose
 from qsoexplore.analysis.review.evidence import Evidence, examine
 from qsoexplore.analysis.review.neighbours import Neighbours
 from qsoexplore.analysis.review.store import ReviewStore
-from qsoexplore.analysis.review.suspects import refit, without
+from qsoexplore.analysis.review.suspects import without
 from qsoexplore.errors import UserError
+from qsoexplore.inference import fit
 from qsoexplore.lightcurve import LightCurve
 from qsoexplore.progress import Progress, silent
 from qsoexplore.selection.hyperplane import Hyperplane, fit_hyperplane
@@ -137,7 +138,7 @@ def reviewed(
     for done, (curve, masked) in enumerate(masks):
         progress("Refitting masked curves", done, len(masks))
         try:
-            row = refit(without(curve, masked), MODEL).row()
+            row = fit(without(curve, masked), MODEL, warn=False).row()
         except UserError:  # masked until too short
             fits = fits.drop(curve.name)
         else:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from qsoexplore.analysis.population import MODEL
-from qsoexplore.analysis.review.suspects import Suspects, find_suspects, refit, without
+from qsoexplore.analysis.review.suspects import Suspects, find_suspects, without
 from qsoexplore.errors import UserError
 from qsoexplore.features.periodogram import Period, best_period, periodogram
-from qsoexplore.inference import Posterior
+from qsoexplore.inference import Posterior, fit
 from qsoexplore.lightcurve import Array, LightCurve
 from qsoexplore.models.white_noise import SUFFIX
 
@@ -45,13 +45,13 @@ class Evidence:
 def examine(curve: LightCurve, masked: Iterable[int] = (), white: bool = False) -> Evidence:
     """With `white`, `posterior` is the fit with the white-noise term. Too short a curve raises UserError."""
     left_out = np.array(sorted(masked), int)
-    original = refit(curve, MODEL)
+    original = fit(curve, MODEL, warn=False)
     kept, places = without(curve, left_out), np.delete(np.arange(len(curve)), left_out)
     try:
-        noisy = refit(kept, MODEL + SUFFIX)
+        noisy = fit(kept, MODEL + SUFFIX, warn=False)
     except UserError as error:
         raise UserError(f"Only {len(kept)} epochs are left unmasked, too few to fit; undo a mask.") from error
-    posterior = noisy if white else refit(kept, MODEL) if len(left_out) else original
+    posterior = noisy if white else fit(kept, MODEL, warn=False) if len(left_out) else original
 
     residuals = np.empty(len(curve))
     residuals[places] = posterior.residuals()

@@ -1,14 +1,12 @@
 """Epochs that the rest of a light curve cannot explain."""
 
-from collections import deque
 from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 
-from qsoexplore.inference import MIN_EPOCHS, Posterior, sample
+from qsoexplore.inference import MIN_EPOCHS, Posterior, fit
 from qsoexplore.lightcurve import LightCurve
-from qsoexplore.models import Model
 
 SIGMAS = 3.5
 MOST = 3
@@ -33,11 +31,6 @@ def without(curve: LightCurve, epochs: np.ndarray | list[int] | tuple[int, ...])
     return curve.select(np.delete(np.arange(len(curve)), np.asarray(epochs, int)))
 
 
-def refit(curve: LightCurve, model: Model | str) -> Posterior:
-    """As `fit`, but convergence is left to `Posterior.converged` and raises no warning."""
-    return deque(sample(curve, model), maxlen=1)[0].posterior()
-
-
 def find_suspects(posterior: Posterior) -> Suspects:
     """Up to three epochs of `posterior.curve` whose leave-one-out residuals pass the threshold.
 
@@ -52,5 +45,5 @@ def find_suspects(posterior: Posterior) -> Suspects:
             break
         epochs.append(int(np.delete(np.arange(len(curve)), epochs)[residuals.argmax()]))
         sigmas.append(float(residuals.max()))
-        posterior = refit(without(curve, epochs), posterior.model)
+        posterior = fit(without(curve, epochs), posterior.model, warn=False)
     return Suspects(tuple(epochs), tuple(sigmas), posterior)

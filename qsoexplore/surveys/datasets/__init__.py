@@ -14,7 +14,7 @@ from qsoexplore.errors import UserError
 from qsoexplore.progress import Progress, silent
 from qsoexplore.surveys.datasets import stripe82
 from qsoexplore.surveys.datasets.download import PublishedFile, obtain
-from qsoexplore.surveys.files import replacing, surveys_folder
+from qsoexplore.surveys.files import datasets_folder, replacing, surveys_folder
 from qsoexplore.surveys.store import SurveyInfo, create_survey
 from qsoexplore.surveys.survey import Survey
 
@@ -38,7 +38,7 @@ class Dataset:
 
     @property
     def folder(self) -> Path:
-        return (surveys_folder() if self.is_survey else paths.home() / "datasets") / self.name
+        return (surveys_folder() if self.is_survey else datasets_folder()) / self.name
 
     @property
     def installed(self) -> bool:

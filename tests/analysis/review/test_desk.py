@@ -9,8 +9,9 @@ from qsoexplore.analysis.review.desk import Desk
 from qsoexplore.analysis.review.diagnosis import diagnose
 from qsoexplore.analysis.review.evidence import examine
 from qsoexplore.analysis.review.links import external_links
-from qsoexplore.analysis.review.suspects import find_suspects, refit, threshold
+from qsoexplore.analysis.review.suspects import find_suspects, threshold
 from qsoexplore.errors import UserError
+from qsoexplore.inference import fit
 from qsoexplore.lightcurve import LightCurve
 from qsoexplore.models.drw import DRW
 from qsoexplore.selection.hyperplane import INF4, published_planes
@@ -34,8 +35,8 @@ def desk():
 def test_suspects_are_the_planted_epochs_and_not_their_neighbours():
     spikes = np.zeros(len(TIME))
     spikes[[10, 40]] = 2.5, -0.6  # the first hides the second until it is masked
-    assert find_suspects(refit(observed(WANDERING + spikes), "infinite-ou")).epochs == (10, 40)
-    assert find_suspects(refit(observed(WANDERING), "infinite-ou")).epochs == ()
+    assert find_suspects(fit(observed(WANDERING + spikes), "infinite-ou")).epochs == (10, 40)
+    assert find_suspects(fit(observed(WANDERING), "infinite-ou")).epochs == ()
     assert examine(observed(WANDERING + spikes), [3, 10]).suspects.epochs == (40,)
     assert threshold(60) == 3.5 < threshold(10_000) < 5
 
