@@ -47,7 +47,7 @@ def peer_selection(features, quasar, fold, trees=300):
 
 
 def set_aside(survey):
-    """The third of the objects that nobody looked at while the default classifier was designed."""
+    """The third of the objects that the default classifier's features and settings were not chosen on."""
     labels = survey.objects["label"].dropna().sort_index()
     return train_test_split(labels.index.to_numpy(), test_size=1 / 3, random_state=0, stratify=labels)[1]
 
