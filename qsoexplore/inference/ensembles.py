@@ -98,7 +98,7 @@ def classic(curve: LightCurve, model: Model, rng: np.random.Generator) -> Iterat
     likelihood, move = model.likelihood(curve), _RecordedStretch(len(model.parameters))
 
     def log_posterior(thetas: Array) -> Array:
-        result = model.log_prior(thetas, curve)
+        result = model.batch_log_prior(thetas, curve)
         allowed = np.isfinite(result)
         result[allowed] += likelihood(thetas[allowed])
         return result

@@ -21,7 +21,7 @@ def climb(curve: LightCurve, model: Model, starts: Array) -> tuple[Array, float]
         parent, one, other = rng.integers(len(elite), size=(3, _CHILDREN))
         reach = rng.uniform(0.2, 1.2, (_CHILDREN, 1))
         children = np.clip(thetas[parent // 3] + reach * (thetas[one] - thetas[other]), *bounds)
-        children = children[np.isfinite(model.log_prior(children, curve)) & (one != other)]
+        children = children[np.isfinite(model.batch_log_prior(children, curve)) & (one != other)]
         thetas, values = np.concatenate([thetas, children]), np.concatenate([values, likelihood(children)])
     best = values.argmax()
     return thetas[best], float(values[best])

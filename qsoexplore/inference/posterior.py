@@ -15,6 +15,7 @@ from qsoexplore.inference.diagnostics import frequency_range, table
 from qsoexplore.inference.peak import climb
 from qsoexplore.lightcurve import Array, LightCurve
 from qsoexplore.models import Model
+from qsoexplore.models.numbers import numbers_in
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -109,7 +110,7 @@ class Posterior:
 
         The band includes the uncertainty of the parameters and of the mean magnitude.
         """
-        times = np.asarray(times, float).ravel()
+        times = numbers_in("day", times, "Times (MJD)").ravel()
         if not np.isfinite(times).all():
             raise UserError("Every time to predict at must be a finite MJD.")
         mean, std = _marginal(*gp.Solver(self.curve).predict(self._some_terms, times))
@@ -128,7 +129,7 @@ class Posterior:
         if omega is None:
             slowest, fastest = frequency_range(self.curve)
             omega = np.geomspace(slowest / 100, fastest * 100, 120)
-        omega = np.asarray(omega, float).ravel()
+        omega = numbers_in("rad/day", omega, "Frequencies").ravel()
         low, median, high = np.quantile(self.model.psd(omega, self.draws(256)), [0.05, 0.5, 0.95], axis=0)
         return table({"omega": omega, "median": median, "low": low, "high": high})
 

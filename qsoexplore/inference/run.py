@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Integral
 
 import numpy as np
 
@@ -97,8 +98,8 @@ def sample(
         raise UserError(f"The model must be a name or an instance, such as InfiniteOU(), not {model!r}.")
     if sampler not in _SAMPLERS:
         raise UserError(f"The sampler is {' or '.join(map(repr, _SAMPLERS))}, not {sampler!r}.")
-    if seed is not None and seed < 0:
-        raise UserError(f"The seed must be 0 or more, not {seed}.")
+    if seed is not None and not (isinstance(seed, Integral) and seed >= 0):
+        raise UserError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
     times = min(len(curve), len(curve.gaps) + 1)
     if times < MIN_EPOCHS:
         raise UserError(

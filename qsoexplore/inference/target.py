@@ -44,5 +44,5 @@ class Target:
         log_likelihood = self._solver.log_likelihood(
             terms._replace(drive=terms.drive * np.exp(2 * LN10 * thetas[:, 0]))
         )
-        log_prior = self.model.log_prior(thetas, self.curve) - 0.5 * np.square(points[1:]).sum(axis=0)
+        log_prior = self.model.batch_log_prior(thetas, self.curve) - 0.5 * np.square(points[1:]).sum(axis=0)
         return Draws(thetas, log_likelihood, log_likelihood + log_prior - self._log_scale)

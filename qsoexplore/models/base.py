@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from qsoexplore import gp
 from qsoexplore.errors import UserError
 from qsoexplore.lightcurve import Array, LightCurve
+from qsoexplore.models.numbers import numbers_in
 
 LN10 = np.log(10)
 Seed = int | np.random.Generator | None
@@ -22,8 +23,9 @@ class Model(ABC):
     """A variability model. Time is in days, ω in radians a day, and logs are base 10.
 
     Methods that take `theta` accept one parameter vector (k,) or a batch (n, k), which adds a
-    leading axis to the result. A subclass gives `terms` and `bounds`. Its first parameter is the
-    log of an amplitude, to whose square the drive is proportional.
+    leading axis to the result. A dict, Series or DataFrame is read by the parameters' names.
+    A subclass gives `terms` and `bounds`. Its first parameter is the log of an amplitude, to whose
+    square the drive is proportional.
     """
 
     name: str  # as given to --model
@@ -44,8 +46,12 @@ class Model(ABC):
         low, high = self.bounds(curve).T
         return low + (high - low) * cube
 
-    def log_prior(self, thetas: Array, curve: LightCurve) -> Array:
-        """ln of the prior density over that of an even prior on the same support, (n,); −∞ outside it."""
+    def log_prior(self, theta: ArrayLike, curve: LightCurve) -> Array:
+        """ln of the prior density over that of an even prior on the same support; −∞ outside it."""
+        return like(theta, self.batch_log_prior(self._batch(theta), curve))
+
+    def batch_log_prior(self, thetas: Array, curve: LightCurve) -> Array:
+        """`log_prior` of an unchecked (n, k) array: (n,). A model whose prior is not flat overrides this."""
         low, high = self.bounds(curve).T
         return np.where(((thetas >= low) & (thetas <= high)).all(axis=1), 0.0, -np.inf)
 
@@ -65,34 +71,33 @@ class Model(ABC):
                 return np.concatenate(
                     [*map(log_likelihood, np.array_split(thetas, len(thetas) // _BATCH + 1))]
                 )
-            return _like(theta, solver.log_likelihood(self.terms(thetas, len(curve))))
+            return like(theta, solver.log_likelihood(self.terms(thetas, len(curve))))
 
         return log_likelihood
 
     def components(self, theta: ArrayLike) -> tuple[Array, Array]:
         """The rate (rad/day) and drive ζ² (mag²/day) of each OU term, both (K,)."""
         rates, drives = self.terms(self._batch(theta), _EXACT).components()
-        return _like(theta, rates), _like(theta, drives)
+        return like(theta, rates), like(theta, drives)
 
     def covariance(self, lag: ArrayLike, theta: ArrayLike) -> Array:
         """The process's covariance in mag² at each lag in days, without any white noise."""
-        return self._sum(lambda rate, lag: np.exp(-rate * lag) / (2 * rate), lag, theta)
+        return self._sum(lambda rate, lag: np.exp(-rate * lag) / (2 * rate), _lags(lag), theta)
 
     def structure_function(self, lag: ArrayLike, theta: ArrayLike) -> Array:
         """The process's rms change in mag over each lag in days."""
-        return np.sqrt(self._sum(lambda rate, lag: -np.expm1(-rate * lag) / rate, lag, theta))
+        return np.sqrt(self._sum(lambda rate, lag: -np.expm1(-rate * lag) / rate, _lags(lag), theta))
 
     def psd(self, omega: ArrayLike, theta: ArrayLike) -> Array:
         """The two-sided power spectral density in mag² day; its integral over all ω is the variance."""
+        omega = numbers_in("rad/day", omega, "Frequencies")
         return self._sum(lambda rate, omega: 1 / (2 * np.pi) / (rate**2 + omega**2), omega, theta)
 
     def feature_point(self, theta: ArrayLike) -> tuple[Array, Array]:
         """(ω_c, P_c), where the PSD's flat and ω⁻² asymptotes cross."""
         terms = self.terms(self._batch(theta), 0)
         mean_square_time = terms.mean_square_time()
-        return _like(theta, mean_square_time**-0.5), _like(
-            theta, terms.drive * mean_square_time / (2 * np.pi)
-        )
+        return like(theta, mean_square_time**-0.5), like(theta, terms.drive * mean_square_time / (2 * np.pi))
 
     def rate_range(self, theta: ArrayLike) -> tuple[Array, Array]:
         """(ω_L, ω_H), the slowest and fastest rate."""
@@ -109,13 +114,17 @@ class Model(ABC):
         size: int | None = None,
     ) -> Array:
         """Simulated magnitudes for one parameter vector, with Gaussian errors `err`: (N,) or (size, N)."""
-        time, thetas, rng = np.asarray(time, float), self._batch(theta), np.random.default_rng(seed)
+        time = numbers_in("day", time, "Times (MJD)")
+        thetas, rng = self._batch(theta), np.random.default_rng(seed)
         if time.ndim != 1 or not np.isfinite(time).all() or len(thetas) != 1:
             raise UserError("Simulation takes a list of finite times and one parameter vector.")
+        err = numbers_in("mag", 0.0 if err is None else err, "Errors")
+        if err.size != 1 and err.shape != time.shape:
+            raise UserError(f"Give one error, or one for each of the {len(time)} times, not {err.size}.")
         terms = self.terms(thetas, len(time))
         rates, drives = terms.components()
         signal = gp.simulate(time, rates[0], drives[0], 1 if size is None else size, rng)
-        noise = np.sqrt(terms.white[0] + np.square(0.0 if err is None else err))
+        noise = np.sqrt(terms.white[0] + err**2)
         magnitudes = mean + signal + noise * rng.standard_normal(signal.shape)
         return magnitudes[0] if size is None else magnitudes
 
@@ -128,7 +137,11 @@ class Model(ABC):
     def __repr__(self) -> str:
         return f"<model {self.name}>"
 
-    def _batch(self, theta: ArrayLike) -> Array:
+    def _batch(self, theta: Any) -> Array:
+        if hasattr(theta, "keys") and all(name in theta for name in self.parameters):
+            theta = np.transpose([theta[name] for name in self.parameters])
+        elif isinstance(theta, dict):
+            raise UserError(f"{self.title} takes ({', '.join(self.parameters)}); give a value for each.")
         thetas = np.atleast_2d(np.asarray(theta, float))
         if thetas.shape[1:] != (len(self.parameters),):
             raise UserError(
@@ -138,16 +151,20 @@ class Model(ABC):
             raise UserError("Every parameter value must be a finite number.")
         return thetas
 
-    def _sum(self, kernel: Callable[[Array, Array], Array], points: ArrayLike, theta: ArrayLike) -> Array:
+    def _sum(self, kernel: Callable[[Array, Array], Array], points: Array, theta: ArrayLike) -> Array:
         """Σ ζ²·kernel(ω, |point|) over the terms."""
         rates, drives = self.components(self._batch(theta))
-        points = np.abs(np.asarray(points, float))
+        points = np.abs(points)
         total = np.zeros((len(rates), points.size))
         for rate, drive in zip(rates.T, drives.T, strict=True):
             total += drive[:, None] * kernel(rate[:, None], points.ravel())
-        return _like(theta, total.reshape(len(rates), *points.shape))
+        return like(theta, total.reshape(len(rates), *points.shape))
 
 
-def _like(theta: ArrayLike, batch: Array) -> Any:
+def _lags(lag: ArrayLike) -> Array:
+    return numbers_in("day", lag, "Lags")
+
+
+def like(theta: ArrayLike, batch: Array) -> Any:
     """Drop the batch axis if `theta` had none."""
     return batch if np.ndim(theta) == 2 else batch[0]

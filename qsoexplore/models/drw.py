@@ -40,8 +40,8 @@ class DRW(Model):
             raise UserError("The JAVELIN prior needs at least three distinct times.")
         return np.array([_LOG_SIGMA, np.log10([np.median(gaps), curve.baseline])])
 
-    def log_prior(self, thetas: Array, curve: LightCurve) -> Array:
-        flat = super().log_prior(thetas, curve)
+    def batch_log_prior(self, thetas: Array, curve: LightCurve) -> Array:
+        flat = super().batch_log_prior(thetas, curve)
         if self.prior != "javelin":
             return flat
         low, high = self.bounds(curve).T

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from qsoexplore import gp
 from qsoexplore.lightcurve import Array, LightCurve
-from qsoexplore.models.base import LN10, Model
+from qsoexplore.models.base import LN10, Model, like
 
 _BOUNDS = np.array([[-5.0, 2.0], [-3.0, 3.0], [-5.0, 2.0], [-5.0, 2.0]])
 
@@ -40,9 +40,9 @@ class Mixture(Model):
         ordered[:, 2] *= ordered[:, 3]
         return super().from_unit_cube(ordered, curve)
 
-    def log_prior(self, thetas: Array, curve: LightCurve) -> Array:
-        return np.where(thetas[:, 2] <= thetas[:, 3], super().log_prior(thetas, curve), -np.inf)
+    def batch_log_prior(self, thetas: Array, curve: LightCurve) -> Array:
+        return np.where(thetas[:, 2] <= thetas[:, 3], super().batch_log_prior(thetas, curve), -np.inf)
 
     def rate_range(self, theta: ArrayLike) -> tuple[Array, Array]:
-        _, _, low, high = np.asarray(theta, float).T
-        return 10**low, 10**high
+        _, _, low, high = self._batch(theta).T
+        return like(theta, 10**low), like(theta, 10**high)

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from qsoexplore import gp
 from qsoexplore.errors import UserError
 from qsoexplore.lightcurve import Array, LightCurve
-from qsoexplore.models.base import LN10, Model, Seed
+from qsoexplore.models.base import LN10, Model, Seed, like
 
 SUFFIX = "+white"
 _LOG_WHITE = (-3.0, 0.5)
@@ -19,6 +19,8 @@ class WithWhiteNoise(Model):
     """
 
     def __init__(self, model: Model) -> None:
+        if not isinstance(model, Model):
+            raise UserError(f"White noise is added to a model such as qx.DRW(), not to {model!r}.")
         if isinstance(model, WithWhiteNoise):
             raise UserError(f"{model.title} already has a white-noise term.")
         self.model = model
@@ -36,12 +38,12 @@ class WithWhiteNoise(Model):
         thetas[:, :-1] = self.model.from_unit_cube(cube[:, :-1], curve)
         return thetas
 
-    def log_prior(self, thetas: Array, curve: LightCurve) -> Array:
-        return super().log_prior(thetas, curve) + self.model.log_prior(thetas[:, :-1], curve)
+    def batch_log_prior(self, thetas: Array, curve: LightCurve) -> Array:
+        return super().batch_log_prior(thetas, curve) + self.model.batch_log_prior(thetas[:, :-1], curve)
 
     def sample_prior(self, count: int, curve: LightCurve, seed: Seed = None) -> Array:
         rng = np.random.default_rng(seed)
         return np.column_stack([self.model.sample_prior(count, curve, rng), rng.uniform(*_LOG_WHITE, count)])
 
     def rate_range(self, theta: ArrayLike) -> tuple[Array, Array]:
-        return self.model.rate_range(np.asarray(theta, float)[..., :-1])
+        return self.model.rate_range(like(theta, self._batch(theta)[:, :-1]))

@@ -1,5 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
+from astropy import units
+from astropy.time import Time
 from scipy.optimize import minimize
 
 import qsoexplore as qx
@@ -41,6 +44,14 @@ def test_the_band_covers_held_out_epochs():
         band = qx.fit(qx.LightCurve(time[::2], seen[::2], err[::2])).predict(time[1::2])
         inside.append((band["low"] < truth[1::2]) & (truth[1::2] < band["high"]))
     assert np.mean(inside) == pytest.approx(0.68, abs=0.06)
+
+
+def test_a_prediction_never_takes_dates_or_other_units_for_days(posterior):
+    assert posterior.predict([53000] * units.day).equals(posterior.predict([53000]))
+    dates = pd.Series(pd.to_datetime(["2005-01-01"]))
+    for times in (dates, dates.dt.tz_localize("UTC"), Time([53000], format="mjd"), [145] * units.yr):
+        with pytest.raises(qx.UserError, match="MJD"):
+            posterior.predict(times)
 
 
 def test_the_psd_band_has_the_quantiles_of_a_reference_run(posterior):

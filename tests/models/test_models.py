@@ -1,5 +1,7 @@
 import numpy as np
+import pandas as pd
 import pytest
+from astropy import units
 from scipy import stats
 
 import qsoexplore as qx
@@ -77,6 +79,22 @@ def test_simulation_has_the_models_covariance_at_unsorted_and_repeated_times():
     assert curves.mean() == pytest.approx(19, abs=0.003)
 
 
+@pytest.mark.parametrize("name", ["infinite-ou", "drw-javelin", "infinite-ou+white"])
+def test_parameters_may_come_singly_or_by_name_in_any_order(name):
+    model, curve = models.by_name(name), simulated()
+    thetas = model.sample_prior(3, curve, seed=0)
+    table = pd.DataFrame(thetas, columns=model.parameters).assign(other="text").iloc[:, ::-1]
+    for method in (
+        model.likelihood(curve),
+        lambda theta: model.log_prior(theta, curve),
+        lambda theta: model.rate_range(theta)[0],
+    ):
+        expected = method(thetas)
+        np.testing.assert_array_equal(method(table), expected, strict=True)
+        for one in (thetas[1].tolist(), table.iloc[1], table.iloc[1].to_dict()):
+            assert np.ndim(method(one)) == 0 and method(one) == pytest.approx(expected[1])
+
+
 def test_names_round_trip():
     for name in [*EVERY_MODEL, "mixed-ou-77"]:
         assert models.by_name(name.upper()).name == name
@@ -91,6 +109,13 @@ def test_names_round_trip():
         (lambda: qx.DRW("flat"), "javelin"),
         (lambda: qx.DRW().psd(1, QUASAR), "log_sigma, log_tau"),
         (lambda: qx.DRW().psd(1, (0, np.nan)), "finite"),
+        (lambda: qx.DRW().psd(1, {"log_tau": 2}), "a value for each"),
+        (lambda: qx.DRW().psd(1 * units.Hz, (0, 2)), "in rad/day"),
+        (lambda: qx.DRW().covariance([1] * units.yr, (0, 2)), "in day"),
+        (lambda: qx.DRW().structure_function(pd.to_timedelta(["1h"]), (0, 2)), "in day"),
+        (lambda: qx.DRW().simulate([1, 2, 3], (0, 2), err=[1, 2]), "each of the 3"),
+        (lambda: qx.WithWhiteNoise("drw"), "such as"),
+        (lambda: qx.fit(simulated(), seed=0.5), "whole number"),
     ],
 )
 def test_mistakes_are_named(mistake, cause):
