@@ -9,14 +9,14 @@ import pandas as pd
 from qsoexplore.errors import UserError
 from qsoexplore.surveys.readers.options import NONE, QUANTITIES, Question, ReadOptions
 from qsoexplore.surveys.readers.source import Source
-from qsoexplore.surveys.readers.table import ID_NAMES, Table, as_text, goes_by, key
+from qsoexplore.surveys.readers.table import ID_NAMES, RA_NAMES, Table, as_text, goes_by, key
 
 _ANY_ERROR = "err error errors e sigma sig unc uncertainty yerr dy"
 _BAND_MAG = re.compile("[ugrizybvjhk]mag|mag[ugrizybvjhk]")
 _DIFFERENCE_MAGS = "magpsf magap ant_mag"  # as ZTF's alerts and their brokers name them
 _NOT_A_GROUPING = re.compile(
     r"tel|cam|inst|obs|site|survey|note|comment|remark|flag|qual|date|time|^ut|^lmag|limit|detect|sys|unit|"
-    r"exp|field|ccd|qid|prog|visit|image|run|night|season|sector|quarter"
+    r"exp|field|ccd|qid|prog|visit|image|run|night|season|sector|quarter|grade"
 )
 
 
@@ -112,7 +112,10 @@ def _samples(table: Table, *taken: str) -> dict[str, str]:
 
 
 def _ask(table: Table, role: str, option: str, *taken: str) -> str:
-    raise Question(f"{table.name} does not say which column holds {role}.", option, _samples(table, *taken))
+    choices = _samples(table, *taken)
+    if taken and all(goes_by(column, Source.time) for column in choices):
+        raise UserError(f"{table.name} has no column for {role}; add one.")
+    raise Question(f"{table.name} does not say which column holds {role}.", option, choices)
 
 
 def _quantity(table: Table, source: Source, options: ReadOptions, value: str, band: str) -> str | None:
@@ -134,7 +137,7 @@ def _quantity(table: Table, source: Source, options: ReadOptions, value: str, ba
         raise UserError(f"Column {value!r} holds logarithms; turn them into fluxes or magnitudes.")
     named_flux = listed or "flux" in name
     named_mag = not flux_unit and (
-        re.search(r"\bmag", unit) or (not named_flux and ("mag" in name or name == "m"))
+        re.search(r"\bmag", unit) or (not named_flux and ("mag" in name or goes_by(value, source.mag, band)))
     )
     if named_mag and not known and options.reference_mag is not None and options.quantity != "difference":
         raise UserError(f"Column {value!r} holds magnitudes; leave out the reference magnitude.")
@@ -178,11 +181,32 @@ def _error_of(table: Table, source: Source, value: str, quantity: str | None, ba
 
 def _id_column(table: Table, source: Source) -> str | None:
     """The first likely column whose values repeat. One whose values never do may only number the rows."""
-    named = dict.fromkeys(filter(None, map(table.find, f"{source.object_id} {ID_NAMES}".split())))
+    found = dict.fromkeys(filter(None, map(table.find, f"{source.object_id} {ID_NAMES}".split())))
+    named = [
+        column
+        for column in found
+        if not (goes_by(column, source.row_id) and table.frame[column].astype(str).is_unique)
+        and not _lost_its_digits(table, column)
+    ]
     if len(named) < 2 and key(next(iter(named), "")) != "id":
         return next(iter(named), None)
     repeating = (column for column in named if not table.frame[column].astype(str).is_unique)
     return next(chain(repeating, (column for column in named if not _counts_rows(table.frame[column]))), None)
+
+
+def _lost_its_digits(table: Table, column: str) -> bool:
+    """Whether a spreadsheet rounded the IDs, as to 1.10707E+12, so that different objects may share one."""
+    cells = table.frame[column]
+    if cells.dtype.kind in "iu" or cells.dtype == object:
+        return False
+    ids = as_text(cells).categories.astype(str)
+    rounded = ids[ids.str.fullmatch(r"\d{6}0{6,}" if cells.dtype.kind == "f" else r"\d(\.\d+)?E\+\d\d")]
+    if len(rounded) and len(ids) > 1 and not table.find(RA_NAMES):
+        raise UserError(
+            f"The IDs in column {column!r} of {table.name} were rounded, as to {float(rounded[0]):.5E}, and "
+            "no longer tell objects apart; save them as text."
+        )
+    return len(rounded) > 0
 
 
 def _counts_rows(cells: pd.Series) -> bool:
@@ -195,7 +219,8 @@ def _refuse_hidden_groups(table: Table, source: Source, band: str | None, used: 
     groups = {}
     for column in (column for column in table.frame if column not in used):
         cells = table.frame[column]
-        if _may_group(cells, source.generic, table.named):
+        annotates = column[:2] in ("f_", "l_", "n_", "r_", "u_") and column[2:] in used  # as in journals
+        if not annotates and _may_group(cells, source.generic, table.named):
             values = as_text(cells).categories
             if 1 < len(values) < len(cells) and len(values) <= max(len(cells) / 2, 10):
                 groups[column] = ", ".join(value[:20] for value in values[:3]) + ", ..." * (len(values) > 3)

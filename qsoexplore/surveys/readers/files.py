@@ -148,7 +148,6 @@ def _votable(name: str, content: bytes) -> Table:
 
 def _fits(name: str, content: bytes) -> Table:
     from astropy.io import fits
-    from astropy.table import Table as AstropyTable
 
     with fits.open(io.BytesIO(content)) as hdus:
         tables = [hdu for hdu in hdus if isinstance(hdu, fits.BinTableHDU | fits.TableHDU)]
@@ -156,14 +155,19 @@ def _fits(name: str, content: bytes) -> Table:
             raise UserError(f"{name} holds images but no table; give the light-curve file.")
         hdu = next((hdu for hdu in tables if hdu.name == "LIGHTCURVE"), tables[0])
         alike = [other for other in tables if other.columns.names == hdu.columns.names]
-        table = _stacked(
-            [
-                (part.name, _from_astropy(name, AstropyTable.read(part, unit_parse_strict="silent")))
-                for part in alike
-            ]
-        )
+        table = _stacked([(part.name, _fits_extension(name, part)) for part in alike])
         units = {column.name: column.unit or "" for column in hdu.columns}
         return Table(name, table.frame, units, {**hdus[0].header, **hdu.header})
+
+
+def _fits_extension(name: str, hdu: Any) -> Table:
+    from astropy.table import Table as AstropyTable
+
+    table = AstropyTable.read(hdu, unit_parse_strict="silent")
+    for column in hdu.columns:
+        if (column.format, column.unit) == ("2D", "d") and "JDREF" in hdu.header:
+            table[column.name] = table[column.name].sum(axis=1)  # astropy writes a Julian date in two parts
+    return _from_astropy(name, table)
 
 
 def _stacked(parts: list[tuple[str | None, Table]]) -> Table:
@@ -215,7 +219,9 @@ def _from_astropy(name: str, table: Any) -> Table:
 
     columns, units = {}, {}
     for label, column in table.columns.items():
-        if isinstance(column, Time):
+        if isinstance(column, Time) and column.format == "jd":
+            columns[label] = _cells(column.jd)  # lightkurve takes any bare numbers for Julian dates
+        elif isinstance(column, Time):
             columns[label], units[label] = _cells(column.mjd), "MJD"
         elif isinstance(column, SkyCoord):
             columns["ra"], columns["dec"] = _cells(column.icrs.ra.deg), _cells(column.icrs.dec.deg)

@@ -9,6 +9,7 @@ import pandas as pd
 from qsoexplore.lightcurve import Array
 from qsoexplore.surveys.readers.options import NONE, Absent, Question, ReadOptions
 from qsoexplore.surveys.readers.source import Source
+from qsoexplore.surveys.readers.table import Table
 
 ARCSEC = np.radians(1 / 3600)
 ANONYMOUS_WITHIN = 3.0  # arcsec: rows without IDs are one object if their positions are this close
@@ -72,12 +73,14 @@ def _name_by_place(rows: pd.DataFrame, placed: pd.DataFrame) -> pd.DataFrame:
     return placed.assign(object_id=names[groups])
 
 
-def refuse_stacked_curves(rows: pd.DataFrame, name: str) -> None:
-    """Ask about a curve without a band whose times start over at another brightness."""
+def refuse_stacked_curves(rows: pd.DataFrame, table: Table) -> None:
+    """Ask about a curve without a band whose times start over, under a heading or at another brightness."""
     rows = rows.loc[(rows["band"] == "") & rows["reason"].isna(), ["object_id", "mjd", "value", "err"]]
     restarts = (rows["mjd"].diff() < 0) & (rows["object_id"] == rows["object_id"].shift())
     counts = rows.loc[restarts, "object_id"].value_counts()
     suspects = rows[rows["object_id"].isin(counts.index[counts < MOST_STACKED])]  # the others are unsorted
+    if table.divided and len(suspects):
+        raise _stacked_curves(table.name, "between comments")
     for _, curve in suspects.groupby("object_id"):
         runs = [run for _, run in curve.groupby(restarts[curve.index].cumsum())]
         for first, second in pairwise(runs):
@@ -85,11 +88,15 @@ def refuse_stacked_curves(rows: pd.DataFrame, name: str) -> None:
             offsets = shared["value"] - np.interp(shared["mjd"], first["mjd"], first["value"])
             scatter = max(1.48 * (offsets - offsets.median()).abs().median(), shared["err"].median())
             if min(len(first), len(shared)) >= 5 and abs(offsets.median()) > 3 * scatter:
-                problem = (
-                    f"The times in {name} start over at another brightness, as if it held two bands or "
-                    "objects; split it, or add a column of bands."
-                )
-                raise Question(problem, "band_column", {NONE: "it is one curve"})
+                raise _stacked_curves(table.name, "at another brightness")
+
+
+def _stacked_curves(name: str, how: str) -> Question:
+    problem = (
+        f"The times in {name} start over {how}, as if it held several bands, objects or telescopes; split "
+        "it, or add a column of bands."
+    )
+    return Question(problem, "band_column", {NONE: "it is one curve"})
 
 
 def select(

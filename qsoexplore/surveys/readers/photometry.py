@@ -64,7 +64,7 @@ def read_photometry(table: Table, options: ReadOptions, *, one_curve: bool) -> t
         _check_some_left(rows["reason"], table.name)
         rows, merged = identify(rows, source, options)
         if source.generic and options.band_column is None:
-            refuse_stacked_curves(rows, table.name)
+            refuse_stacked_curves(rows, table)
         options = replace(options, object_id=merged.get(str(options.object_id), options.object_id))
         rows = select(rows, options, source, table.name, one_curve=one_curve)
         _check_some_left(rows["reason"], table.name)
@@ -141,7 +141,7 @@ def _extract(
     drops = [("commented out", cells.spread(struck))]
     if raw.dtype.kind == "O":
         drops.append(("upper limit", raw.astype(str).str.match(r"\s*[<>]", na=False).to_numpy()))
-    cut_columns = [(cut, table.find(cut.column, band)) for cut in source.cuts]
+    cut_columns = [(cut, table.find(cut.column, band)) for cut in source.cuts if not table.find(cut.unless)]
     drops += [(cut.reason, cut.drops(cells[column])) for cut, column in cut_columns if column]
     drops += [
         ("no valid time", ~np.isfinite(mjd)),

@@ -23,6 +23,7 @@ class Cut:
     column: str
     test: str = "!="
     value: float | str = 0
+    unless: str = ""  # a column whose presence makes the cut meaningless
 
     def drops(self, cells: pd.Series) -> NDArray[np.bool_]:
         if isinstance(self.value, str):
@@ -62,9 +63,11 @@ class Source:
         "mjd mjdobs obsmjd mjdutc jd jdutc hjd bjd bjdtdb hmjd bmjd btjd bkjd juliandate time t obstime "
         "datetime timestamp dateobs obsdate utdate date utc epoch days day year"
     )
-    mag: str = "mag magnitude mags psfmag magauto abmag magab m"
+    mag: str = "mag magnitude mags psfmag magauto abmag magab averagemag m"
     mag_err: str = "magerr magerror magnitudeerror merr dm"
-    flux: str = "flux fnu flambda flam fluxdensity psfflux fluxcal counts rate ujy mjy diffflux fluxdiff"
+    flux: str = (
+        "flux fnu flambda flam fluxdensity photonflux psfflux fluxcal counts rate ujy mjy diffflux fluxdiff"
+    )
     flux_err: str = "fluxerr fluxerror ferr"
     difference: str = ""  # always difference flux, whatever `quantity` says of `flux`
     signed_mag: str = ""  # those of `flux` that are written as the magnitude of the flux's size
@@ -72,6 +75,7 @@ class Source:
     signal_to_noise: str = ""  # in place of an error
     band: str = "band filter passband bandpass filtername bandname filtercode filt flt filterid fid"
     object_id: str = ID_NAMES
+    row_id: str = ""  # named like an object's ID, but the measurement's own if it never repeats
     each_band: tuple[str, ...] = ()  # bands with columns of their own: '{}' in a name stands for the band
     # Meaning
     time_origin: float | None = None  # the Julian date of time zero

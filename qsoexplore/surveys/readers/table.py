@@ -57,6 +57,7 @@ class Table:
     comments: str = ""  # all that the file says in words, its columns' descriptions included
     named: bool = True  # False if the columns are col1, col2, ... for want of a header
     commented_out: int = 0  # how many of the frame's last rows stood behind a '#'
+    divided: bool = False  # other comments stand between its rows, as headings of several curves would
 
     opening: bytes | None = None  # of a text file: all that stands before its rows
     row_files: np.ndarray | None = None  # if it was joined from several files, the stem of each row's

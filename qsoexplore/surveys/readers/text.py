@@ -26,6 +26,7 @@ _COMMA_NUMBER = re.compile(r"[<>]?[-+−]?(?:\d{1,3}(?:[.\s]\d{3})+|\d*),\d+(?:[
 _POINT_NUMBER = re.compile(r"[-+−]?[\d,]*\.\d+(?:[eE][-+]?\d+)?")
 _GAPS = " \u00a0\u2009\u202f'’"  # between thousands
 _COMMENT = re.compile(rb"(?m)^[ \t]*\"?[#%](?!N/A).*")
+_HEADING = re.compile(rb"(?m)^[ \t]*\d.*\n\s*+(#.*)\n(?=(?:\s*+#.*\n)*+\s*+\d)")  # a comment between rows
 _UNIT = re.compile(r"[(\[]?(?:|d|days?|s|mag|deg|arcsec|[mµun]?Jy|.*\berg\b.*|[-=:]+)[)\]]?", re.IGNORECASE)
 _WITH_ERROR = re.compile(r"^(\S+?)\s*(?:±|\+/?-|\+or-)\s*(\S+)$")
 _FAMILIAR = re.compile(
@@ -55,8 +56,10 @@ def read_text(name: str, content: bytes, text_columns: Collection[str] = ()) -> 
     body, comments = _without_comments(
         b"\n" * start + memoryview(content)[len(opening) :]
     )  # keeps line numbers
+    among_rows = set(map(_uncomment, comments))
     comments[:0] = filter(_is_comment, lines[:start])
     hidden = [line for line in map(_uncomment, comments) if sample and _alike(line, sample[0], separator)]
+    headings = _HEADING.findall(content) if among_rows - set(hidden) else []
     body = b"\n".join([body, *map(str.encode, hidden)])
     wanted = {*ID_NAMES.split(), *map(key, text_columns)}
     text = [
@@ -89,6 +92,7 @@ def read_text(name: str, content: bytes, text_columns: Collection[str] = ()) -> 
         comments="\n".join(lines[:start]),
         named=bool(header),
         commented_out=len(hidden),
+        divided=any(_uncomment(line.decode()) not in hidden for line in headings),
         opening=opening,
     )
 
@@ -247,8 +251,11 @@ def _parse(
         for number, line in enumerate(io.BytesIO(body), 1):
             count = len(_split(line.decode().rstrip("\n"), separator))
             if count > len(names) or (spaced and 0 < count < len(names)):
+                # JAVELIN puts each of a file's curves under its number of rows.
+                remedy = "if another curve starts there, split the file" if line.strip().isdigit() else None
                 raise UserError(
-                    f"Line {number} of {name} has {count} values, not {len(names)}; mend or remove it."
+                    f"Line {number} of {name} has {count} value{'s' * (count > 1)}, not {len(names)}; "
+                    f"{remedy or 'mend or remove it'}."
                 )
     return frame
 

@@ -102,7 +102,7 @@ def _stated(column: str, table: Table, typical: float, usual: float | None) -> t
     if 2_300_000 < typical < 2_600_000 and scale == 1:
         return 0, 1.0
     plausible = RECENT_MJD < typical < PLAUSIBLE_MJD[1]
-    if "mjd" in label and typical < PLAUSIBLE_MJD[1]:
+    if re.search("m[hb]?jd", label) and typical < PLAUSIBLE_MJD[1]:
         return MJD_ZERO, 1.0
     for word, zero in (("BJDREF", 0), ("JDREF", 0), ("MJDREF", MJD_ZERO)):
         parts = [header[part] for part in (f"{word}I", f"{word}F") if part in header] or [header.get(word)]

@@ -17,6 +17,7 @@ _FORCED = Source(
     flux="psfFlux",
     difference="psfDiffFlux",
     object_id="objectId diaObjectId object_id",
+    row_id="sourceId",
     quantity="flux",
     zero_point=31.4,
     cuts=(Cut("psfFlux_flag is set", "psfFlux_flag psfDiffFlux_flag"),),

@@ -17,5 +17,15 @@ SOURCES = [
         mag_err=_ERR,
         flux="",
         cuts=PLAIN.cuts,
-    )
+    ),
+    Source(
+        "a lensed quasar, with its images in place of bands",
+        signature=("mag_A", "mag_B", _ERR),
+        without=f"{Source.mag} {Source.flux}",
+        generic=True,
+        each_band=tuple("ABCD"),
+        mag=_MAG,
+        mag_err=_ERR,
+        flux="",
+    ),
 ]
