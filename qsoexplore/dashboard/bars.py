@@ -56,7 +56,7 @@ def work_bar(state: State, filling: Filling) -> w.Widget:
 
     def refresh() -> None:
         busy = filling.job.status == "pending"
-        compiling = state.fit_job.status == "pending" and state.fit_job.progress[0] == COMPILING
+        compiling = state.is_compiling
         missing = state.population.missing if state.population and not (busy or compiling) else 0
         lack = f"{missing:,} of the {len(state.survey):,} objects have no fit in band {state.band} yet."
         text.text = f"{COMPILING}…" if compiling else lack

@@ -6,6 +6,7 @@ from functools import partial
 from qsoexplore.analysis.population import MODEL, Population
 from qsoexplore.dashboard.jobs import Run
 from qsoexplore.dashboard.state import State, compile_if_needed, load_population
+from qsoexplore.progress import Cancelled
 from qsoexplore.surveys.survey import Survey
 
 DATASET = "stripe82-sample"
@@ -21,9 +22,11 @@ class Filling:
 
     def fetch(self) -> None:
         """Download the real survey, open it and fit it. On failure the current survey stays."""
+        self.state.update(notice=None)
         self.job.start(_fetch, self._open, partial(self._fail, "Stripe 82 could not be fetched."))
 
     def fit(self) -> None:
+        self.state.update(notice=None)
         survey, band = self.state.survey, self.state.band
         self.job.start(partial(self._fit, survey, band), failed=partial(self._fail, "The fits stopped."))
 
@@ -46,9 +49,13 @@ class Filling:
                 refresh()
 
         first = survey.objects.groupby("label", observed=True).head(FIRST_OF_EACH_CLASS).index
-        survey.fits(MODEL, band, ids=first, progress=progress)
-        refresh()
-        survey.fits(MODEL, band, progress=progress)
+        try:
+            survey.fits(MODEL, band, ids=first, progress=progress)
+            refresh()
+            survey.fits(MODEL, band, progress=progress)
+        except Cancelled:  # the last fits were stored only now, after the page had reloaded
+            self.state.jobs.post(self.state.reload_population)
+            raise
 
     def _arrive(self, folder: object, band: str, population: Population) -> None:
         if (self.state.survey.folder, self.state.band) == (folder, band):

@@ -51,7 +51,8 @@ class Jobs:
         with suppress(RuntimeError):  # no event loop: `wait` delivers instead
             self._loop = asyncio.get_running_loop()
 
-    def _post(self, call: Callable[[], None]) -> None:
+    def post(self, call: Callable[[], None]) -> None:
+        """Have `call()` run on the page's thread."""
         self._calls.put(call)
         if self._loop and not self._loop.is_closed():
             self._loop.call_soon_threadsafe(self._deliver)
@@ -85,7 +86,7 @@ class Run:
 
     def post(self, callback: Callable[..., object], *values: Any) -> None:
         """Hand a partial result to `callback` on the page's thread, unless this run has ended by then."""
-        self.job._jobs._post(partial(self._call, callback, values))
+        self.job._jobs.post(partial(self._call, callback, values))
 
     def _call(self, callback: Callable[..., object], values: tuple) -> None:
         if self.status == "pending":

@@ -185,6 +185,10 @@ class State(Watched):
         return self.object_id or self.full_curve.name or "Uploaded curve"
 
     @property
+    def is_compiling(self) -> bool:
+        return self.fit_job.status == "pending" and self.fit_job.run.task == COMPILING
+
+    @property
     def stored_point(self) -> pd.Series | None:
         """The current object's row among the population's fits."""
         if self.population and self.object_id in self.population.fits.index:
@@ -290,11 +294,14 @@ class State(Watched):
         self._assign(mask=self.saved_mask())
 
     def _start_fit(self) -> set[str]:
-        self.fit_job.start(
+        was_compiling = self.is_compiling
+        run = self.fit_job.start(
             partial(_fit, self.curve, self.model, models.by_name(MODEL + SUFFIX * self.white)),
             lambda results: self._set(**results),
             lambda message: self._set(fit_error=message),
         )
+        if was_compiling:  # the new fit waits behind that compile
+            run(COMPILING, 0, 0)
         return self._assign(last_step=None, posterior=None, placement=None, fit_error="")
 
     def _fit_plane(self) -> set[str]:

@@ -55,9 +55,9 @@ def psd(posterior: "Posterior") -> go.Figure:
     """The PSD's median and 90% band, its asymptotes and rates, the noise, and the unconstrained range."""
     from qsoexplore.inference.diagnostics import frequency_range, noise_level
 
-    curve, model, draws = posterior.curve, posterior.model, posterior.draws(_DRAWS)
+    curve, model = posterior.curve, posterior.model
     slowest, fastest = frequency_range(curve)
-    low_rate, high_rate = np.median(model.rate_range(draws), axis=1)
+    low_rate, high_rate = np.median(model.rate_range(posterior.samples), axis=1)
     omega_c, p_c = 10 ** posterior.summary().loc[["log_omega_c", "log_p_c"], "median"].to_numpy()
     left, right = min(slowest / 100, 5e-6), max(fastest * 20, 150.0)
     omega, median, low, high = posterior.psd(np.geomspace(left, right, 100)).to_numpy().T

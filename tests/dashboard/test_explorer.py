@@ -1,6 +1,7 @@
 """The Fit and Groups tabs and the fetch button, driven from Python."""
 
 import socket
+import threading
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,9 @@ from qsoexplore.dashboard import filling
 from qsoexplore.dashboard.explorer import Explorer, descendants
 from qsoexplore.dashboard.plot import Plot
 from qsoexplore.dashboard.tabs.fit import texts
+from qsoexplore.inference import warm_up
 from qsoexplore.selection.hyperplane import INF3CR
+from tests.curves import simulated
 from tests.surveys_support import small_survey
 
 
@@ -84,6 +87,47 @@ def test_the_snippet_reproduces_the_fit(explorer, upload):
     assert np.array_equal(chain.loc[chain["kept"], "log_tau"], names["posterior"].samples["log_tau"])
 
 
+@pytest.mark.parametrize(
+    ("log_taus", "verdict"),
+    [((0, 1), "long enough"), ((-2, 5), "upper limit of τ; constraining"), ((3, 5), "times τ; constraining")],
+)
+def test_the_baseline_is_long_enough_only_if_it_is_for_the_upper_limit(log_taus, verdict):
+    chain = np.linspace((-1, log_taus[0]), (-1, log_taus[1]), 100).reshape(10, 10, 2)
+    assert verdict in texts.time_scale_note(qx.Posterior(simulated(), qx.DRW(), chain, 1.0))
+
+
+def test_the_compile_is_still_announced_after_a_change_of_object(state, monkeypatch):
+    compiled = threading.Event()
+    monkeypatch.setattr(warm_up, "is_compiled", compiled.is_set)
+    monkeypatch.setattr(warm_up, "warm_up", lambda: compiled.wait(60))
+    state.move(1)
+    state.jobs.wait(lambda: state.is_compiling)
+    state.move(1)
+    announced = state.is_compiling
+    compiled.set()
+    state.jobs.wait()
+    assert announced and not state.is_compiling and state.posterior
+
+
+def test_cancelled_fits_are_all_counted(monkeypatch):
+    explorer = Explorer(small_survey(quasars=3, stars=0))
+    state, fitting, resume, fit = explorer.state, threading.Event(), threading.Event(), qx.fit
+
+    def held_fit(*arguments, **options):
+        fitting.set()
+        resume.wait(60)
+        return fit(*arguments, **options)
+
+    monkeypatch.setattr("qsoexplore.inference.fit", held_fit)
+    explorer.filling.fit()
+    state.jobs.wait(fitting.is_set)
+    explorer.filling.job.cancel()
+    state.jobs.wait()
+    assert state.population.missing == 3
+    resume.set()
+    state.jobs.wait(lambda: state.population.missing == 2, timeout=60)
+
+
 def test_a_mask_draws_an_arrow_from_the_stored_fit_to_the_new_one(explorer):
     state = explorer.state
     state.update(tab="groups")
@@ -139,6 +183,10 @@ def test_a_failed_fetch_leaves_the_demo_running_and_says_why(explorer, monkeypat
     state = explorer.state
     assert "could not be fetched" in state.notice.text and "127.0.0.1" in state.notice.text
     assert state.survey.name == "demo" and state.posterior and state.selection
+    monkeypatch.setattr(filling, "_fetch", lambda _run: small_survey(quasars=2, stars=0))
+    explorer.filling.fetch()
+    state.jobs.wait()
+    assert state.survey.name != "demo" and state.notice is None
 
 
 def test_a_spare_kernel_catches_up_when_its_page_opens(monkeypatch):

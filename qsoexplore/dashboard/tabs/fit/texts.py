@@ -51,11 +51,14 @@ def status(step: "Step", final: "Step") -> str:
 
 
 def time_scale_note(posterior: "Posterior") -> str:
-    slowest = np.median(posterior.model.rate_range(posterior.draws(128))[0])
+    """Whether the baseline is long enough for the slowest time scale, its upper limit included."""
+    slowest, _ = posterior.model.rate_range(posterior.samples)
+    least, multiple = posterior.curve.baseline * np.quantile(slowest, [0.16, 0.5])
     name = "τ" if "log_tau" in posterior.model.parameters else "the slowest time scale"
-    multiple = posterior.curve.baseline * slowest
+    if least >= BASELINE_IN_TIME_SCALES:
+        return f"The baseline is {multiple:,.0f} times {name}, which is long enough."
     if multiple >= BASELINE_IN_TIME_SCALES:
-        return f"The baseline is {multiple:,.0f} times {name}, which is enough to constrain it."
+        multiple, name = least, f"the upper limit of {name}"
     needed = f"constraining it takes {BASELINE_IN_TIME_SCALES} times"
     return f"The baseline is only {multiple:.2g} times {name}; {needed}."
 

@@ -99,7 +99,8 @@ def mistakes_card(state: State) -> kit.Card:
 
 
 def _percent(share: float) -> str:
-    return "–" if math.isnan(share) else f"{share:.1%}"
+    """Only a perfect rate reads 100%."""
+    return "–" if math.isnan(share) else "100%" if share == 1 else f"{min(share, 0.999):.1%}"
 
 
 def _confusion(rates: Rates) -> str:
