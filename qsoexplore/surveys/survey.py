@@ -239,7 +239,7 @@ class Survey:
         ids = as_text(table.index, "object_id").to_pylist()
         if len(index := self._ids(ids)) < len(ids):
             raise UserError("The table lists an object twice; keep one row an object.")
-        path = self._attachment(name)
+        path = self._writable_folder / _attachment(name)
         with FileLock(self.state_folder / ".lock"), files.replacing(path) as draft:
             table = table.set_axis(index)
             if path.exists():
@@ -249,18 +249,20 @@ class Survey:
 
     def attached(self, name: str) -> pd.DataFrame:
         """What `attach` has kept under this name; an empty table if nothing."""
-        path, index = self._attachment(name), self._ids(None)
-        table = pd.read_parquet(path) if path.exists() else pd.DataFrame(index=index[:0])
+        index = self._ids(None)
+        places = [
+            folder / _attachment(name) for folder in dict.fromkeys([self.folder, self._writable_folder])
+        ]
+        tables = [pd.read_parquet(path) for path in places if path.exists()]
+        table = pd.concat(tables) if tables else pd.DataFrame(index=index[:0])
+        table = table[~table.index.duplicated(keep="last")]
         return table.loc[index.intersection(table.index, sort=False)]
-
-    def _attachment(self, name: str) -> Path:
-        return self._writable_folder / "attached" / f"{files.safe_name(name)}.parquet"
 
     def _ids(self, ids: Ids) -> pd.Index:
         known = self._tables.objects.index
         if ids is None:
             return known
-        wanted = list(dict.fromkeys(map(str, [ids] if isinstance(ids, str) else ids)))
+        wanted = list(dict.fromkeys(map(str, [ids] if isinstance(ids, str | Integral) else ids)))
         places = known.get_indexer(wanted)
         if (places < 0).any():
             raise UserError(
@@ -326,6 +328,10 @@ class Survey:
             Job(object_id, band, known, *curves.get(object_id, NO_EPOCHS))
             for object_id, known in zip(block, properties, strict=True)
         ]
+
+
+def _attachment(name: str) -> Path:
+    return Path("attached", f"{files.safe_name(name)}.parquet")
 
 
 def _curve(object_id: str, band: str, epochs: Epochs) -> LightCurve:

@@ -105,6 +105,14 @@ def test_a_read_only_survey_keeps_new_results_in_the_home(tmp_path, home, monkey
     assert Survey.open(folder).state_folder.is_relative_to(home)
 
 
+def test_a_read_only_survey_shows_its_attached_columns_under_the_users_own(tmp_path, monkeypatch):
+    survey = small_survey(tmp_path / "shared")
+    survey.attach("masses", pd.DataFrame({"log_mass": [8.0, 8.5]}, index=["q0", "q1"]))
+    monkeypatch.setattr(os, "access", lambda *_: False)
+    survey.attach("masses", pd.DataFrame({"log_mass": [9.0]}, index=["q1"]))
+    assert survey.attached("masses")["log_mass"].to_dict() == {"q0": 8.0, "q1": 9.0}
+
+
 def test_a_damaged_part_is_computed_again():
     survey, task = small_survey(), counting_task([])
     before = survey.compute(task)
