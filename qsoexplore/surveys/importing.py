@@ -14,9 +14,9 @@ from qsoexplore.errors import UserError
 from qsoexplore.progress import Progress, silent
 from qsoexplore.surveys import catalogues
 from qsoexplore.surveys.readers import Question, ReadOptions, archives, limits
+from qsoexplore.surveys.readers.account import REPEATED, Account
 from qsoexplore.surveys.readers.many import Copy, File, Read, Unread, read_files
 from qsoexplore.surveys.readers.options import Absent, NoEpochs
-from qsoexplore.surveys.readers.photometry import REPEATED, Account
 from qsoexplore.surveys.readers.table import stem
 from qsoexplore.surveys.store import SurveyInfo, create_survey, destination
 from qsoexplore.surveys.survey import Survey

@@ -5,9 +5,10 @@ from typing import Any
 
 from qsoexplore.errors import UserError
 from qsoexplore.lightcurve import LightCurve
+from qsoexplore.surveys.readers.account import Account
+from qsoexplore.surveys.readers.epochs import read_epochs
 from qsoexplore.surveys.readers.files import open_table
 from qsoexplore.surveys.readers.options import ReadOptions
-from qsoexplore.surveys.readers.photometry import Account, read_photometry
 from qsoexplore.surveys.readers.table import stem
 
 
@@ -20,7 +21,7 @@ class Reading:
 def read(source: Any, options: ReadOptions | None = None) -> Reading:
     """The curve that `read_lightcurve` gives, with an account of what was read and dropped."""
     table = open_table(source, text_columns=[(options and options.id_column) or "id"])
-    epochs, account = read_photometry(table, options or ReadOptions(), one_curve=True)
+    epochs, account = read_epochs(table, options or ReadOptions(), one_curve=True)
     curve = LightCurve(
         epochs["mjd"],
         epochs["mag"],

@@ -16,6 +16,7 @@ import pandas as pd
 from qsoexplore.errors import UserError
 from qsoexplore.surveys.export import restore_text
 from qsoexplore.surveys.readers import limits
+from qsoexplore.surveys.readers.in_memory import from_astropy, from_pandas
 from qsoexplore.surveys.readers.table import ID_NAMES, Table, as_text, key
 from qsoexplore.surveys.readers.text import read_text
 
@@ -55,15 +56,15 @@ def open_table(source: Any, *, text_columns: Collection[str] = ()) -> Table:
         limits.check_size(path.name, path.stat().st_size, limits.MAX_TABLE_BYTES)
         return parse_table(path.name, path.read_bytes(), text_columns=text_columns)
     if hasattr(source, "colnames"):
-        return _from_astropy("table", source)
+        return from_astropy("table", source)
     if isinstance(source, io.IOBase):
         raise UserError("Give the file's path, not an open file.")
     try:
         if isinstance(source, Mapping) and any("astropy" in type(c).__module__ for c in source.values()):
             from astropy.table import QTable
 
-            return _from_astropy("table", QTable(dict(source)))  # pandas would lose the units
-        return _from_pandas("table", pd.DataFrame(source))
+            return from_astropy("table", QTable(dict(source)))  # pandas would lose the units
+        return from_pandas("table", pd.DataFrame(source))
     except (TypeError, ValueError) as error:
         raise UserError(
             f"Give a path, a DataFrame or an astropy table, not {type(source).__name__}."
@@ -129,7 +130,7 @@ def _parse(name: str, content: bytes, text_columns: Collection[str], limit: int)
 def _ascii(name: str, content: bytes, dialect: str, **options: Any) -> Table:
     from astropy.io import ascii
 
-    return _from_astropy(
+    return from_astropy(
         name, ascii.read(content.decode().rstrip("\n").split("\n"), format=dialect, guess=False, **options)
     )
 
@@ -142,7 +143,7 @@ def _votable(name: str, content: bytes) -> Table:
         raise UserError(f"{name} points to data kept elsewhere; save it with the data inside.")
     parts = votable.parse(io.BytesIO(content.lstrip()), verify="ignore").iter_tables()
     return _stacked(
-        [(part.name, _from_astropy(name, part.to_table(use_names_over_ids=True))) for part in parts]
+        [(part.name, from_astropy(name, part.to_table(use_names_over_ids=True))) for part in parts]
     )
 
 
@@ -167,7 +168,7 @@ def _fits_extension(name: str, hdu: Any) -> Table:
     for column in hdu.columns:
         if (column.format, column.unit) == ("2D", "d") and "JDREF" in hdu.header:
             table[column.name] = table[column.name].sum(axis=1)  # astropy writes a Julian date in two parts
-    return _from_astropy(name, table)
+    return from_astropy(name, table)
 
 
 def _stacked(parts: list[tuple[str | None, Table]]) -> Table:
@@ -197,48 +198,8 @@ def _parquet(name: str, content: bytes, limit: int) -> Table:
         nests.sort(key=lambda nest: max(map(_count_values, columns[nest].flatten())))
         columns = columns.drop_columns(nests[:-1]).flatten()
         columns = columns.rename_columns([column.rpartition(".")[2] for column in columns.column_names])
-    return _from_pandas(name, columns.to_pandas(integer_object_nulls=True))
+    return from_pandas(name, columns.to_pandas(integer_object_nulls=True))
 
 
 def _count_values(column: Any) -> int:
     return sum(len(getattr(chunk, "values", chunk)) for chunk in column.chunks)
-
-
-def _from_pandas(name: str, frame: pd.DataFrame) -> Table:
-    if isinstance(frame.index, pd.DatetimeIndex) and frame.index.name is None:
-        frame = frame.rename_axis("time")
-    named = not isinstance(frame.columns, pd.RangeIndex)
-    frame = frame.set_axis([str(column) if named else f"col{column + 1}" for column in frame.columns], axis=1)
-    frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True).rename(columns=str)
-    return Table(name, frame.loc[:, ~frame.columns.duplicated()], named=named)
-
-
-def _from_astropy(name: str, table: Any) -> Table:
-    from astropy.coordinates import SkyCoord
-    from astropy.time import Time
-
-    columns, units = {}, {}
-    for label, column in table.columns.items():
-        if isinstance(column, Time) and column.format == "jd":
-            columns[label] = _cells(column.jd)  # lightkurve takes any bare numbers for Julian dates
-        elif isinstance(column, Time):
-            columns[label], units[label] = _cells(column.mjd), "MJD"
-        elif isinstance(column, SkyCoord):
-            columns["ra"], columns["dec"] = _cells(column.icrs.ra.deg), _cells(column.icrs.dec.deg)
-        elif np.ndim(column) <= 2:
-            columns[label] = _cells(getattr(column, "value", column))
-            units[label] = str(getattr(column, "unit", None) or "")
-    header = {str(word).upper(): value for word, value in table.meta.items()}
-    words = [header.get("COMMENTS"), *(column.info.description for column in table.columns.values())]
-    return Table(name, pd.DataFrame(columns), units, header, "\n".join(map(str, filter(None, words))))
-
-
-def _cells(column: Any) -> pd.Series:
-    values, missing = np.array(getattr(column, "unmasked", column)), getattr(column, "mask", False)
-    values = values.astype(str if values.dtype.kind == "S" else values.dtype.newbyteorder("="))
-    if np.any(missing):
-        values = values.astype(
-            float if values.dtype.kind == "f" else object
-        )  # long IDs must not become floats
-        values[missing] = np.nan
-    return pd.Series(list(values) if values.ndim == 2 else values)

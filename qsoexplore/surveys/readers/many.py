@@ -12,10 +12,11 @@ import pandas as pd
 
 from qsoexplore.errors import UserError
 from qsoexplore.surveys.readers import limits
+from qsoexplore.surveys.readers.account import Account
+from qsoexplore.surveys.readers.epochs import read_epochs
 from qsoexplore.surveys.readers.files import parse_table, plain_lines
 from qsoexplore.surveys.readers.identity import ANONYMOUS_WITHIN
 from qsoexplore.surveys.readers.options import ReadOptions
-from qsoexplore.surveys.readers.photometry import Account, read_photometry
 from qsoexplore.surveys.readers.table import Table, stem
 from qsoexplore.surveys.readers.text import count_rows
 
@@ -113,7 +114,7 @@ def _parse(file: File, options: ReadOptions) -> Table:
 
 def _read_alone(file: File, original: str | None, options: ReadOptions) -> Read | Unread:
     try:
-        epochs, account = read_photometry(_parse(file, options), options, one_curve=False)
+        epochs, account = read_epochs(_parse(file, options), options, one_curve=False)
     except UserError as error:
         return Unread(file.name, error)
     if anonymous := epochs["object_id"].iloc[0] == "":
@@ -140,17 +141,15 @@ def _read_together(files: list[File], options: ReadOptions) -> Read | None:
     if table.opening != opening or len(table.frame) != sum(counts) + table.commented_out:
         return None
     row_files = np.repeat([*stems, stems[0]], [*counts, table.commented_out])
-    epochs, account = read_photometry(replace(table, row_files=row_files), options, one_curve=False)
+    epochs, account = read_epochs(replace(table, row_files=row_files), options, one_curve=False)
 
     # A file with another origin of time or kind of flux shows as one of these, or as having no epochs.
-    if {"no valid time", "flux is not positive"} & set(account.dropped) or epochs["file"].nunique() < len(
-        files
-    ):
+    symptoms = {"no valid time", "flux is not positive"} & set(account.dropped)
+    if symptoms or epochs["file"].nunique() < len(files):
         return None
-    alone = read_photometry(first, options, one_curve=False)[1]
-    if (alone.source, alone.columns) != (account.source, account.columns) or (
-        epochs["object_id"] == ""
-    ).any():
+    alone = read_epochs(first, options, one_curve=False)[1]
+    read_alike = (alone.source, alone.columns) == (account.source, account.columns)
+    if not read_alike or (epochs["object_id"] == "").any():
         return None
     anonymous = "object" not in account.columns
     places = epochs.groupby("file")[["ra", "dec"]]

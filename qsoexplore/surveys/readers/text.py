@@ -53,9 +53,8 @@ def read_text(name: str, content: bytes, text_columns: Collection[str] = ()) -> 
         )
 
     opening = "".join(f"{line}\n" for line in lines[:start]).encode()
-    body, comments = _without_comments(
-        b"\n" * start + memoryview(content)[len(opening) :]
-    )  # keeps line numbers
+    # Blank lines in place of the opening keep the line numbers.
+    body, comments = _without_comments(b"\n" * start + memoryview(content)[len(opening) :])
     among_rows = set(map(_uncomment, comments))
     comments[:0] = filter(_is_comment, lines[:start])
     hidden = [line for line in map(_uncomment, comments) if sample and _alike(line, sample[0], separator)]
