@@ -109,10 +109,9 @@ def select(
     for option, plural in (("band", "bands"), ("object_id", "objects")) if one_curve else ():
         choices = _choices(rows, option)
         if len(choices) > 1:
-            problem = f"{name} holds {len(choices):,} {plural}, which are not merged"
-            problem += (
-                f" (unless the {option.split('_')[-1]} column is set to {NONE})." * source.generic or "."
-            )
+            may_ignore = source.generic and not (option == "band" and source.each_band)
+            unless = f" (unless the {option.split('_')[-1]} column is set to {NONE})" if may_ignore else ""
+            problem = f"{name} holds {len(choices):,} {plural}, which are not merged{unless}."
             raise Question(problem, option, choices)
         rows = rows[rows[option].isin([*choices, ""])]
     return rows

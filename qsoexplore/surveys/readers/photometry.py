@@ -58,6 +58,7 @@ def extract(
     if source.reference:
         near = numbers(source.reference.distance) < source.reference.within
         reference = np.where(near, numbers(source.reference.mag), np.nan)
+    ra, dec = _stated_position(table, source)
     rows = {
         "object_id": _filled(ids, str(table.header.get("OBJECT") or "").strip(), {}),
         "band": _filled(bands, band or source.only_band or _header_band(table), source.band_names),
@@ -66,8 +67,8 @@ def extract(
         "err": err,
         "zero_point": numbers(zero_point) if isinstance(zero_point, str) else zero_point,
         "reference": reference,
-        "ra": numbers(RA_NAMES) if table.find(RA_NAMES) else _header_number(table, "RA_OBJ"),
-        "dec": numbers(DEC_NAMES) if table.find(DEC_NAMES) else _header_number(table, "DEC_OBJ"),
+        "ra": numbers(RA_NAMES) if table.find(RA_NAMES) else ra,
+        "dec": numbers(DEC_NAMES) if table.find(DEC_NAMES) else dec,
         "reason": first_reason(drops),
     }
     if table.row_files is not None:
@@ -125,9 +126,11 @@ def _header_band(table: Table) -> str:
     return str(table.header.get("FILTER") or table.header.get("BAND") or "").strip()
 
 
-def _header_number(table: Table, word: str) -> float:
-    value = table.header.get(word)
-    return float(value) if isinstance(value, int | float) else np.nan
+def _stated_position(table: Table, source: Source) -> list[float]:
+    if source.position and (found := re.search(source.position, table.comments)):
+        return [float(angle) for angle in found.groups()]
+    angles = (table.header.get(word) for word in ("RA_OBJ", "DEC_OBJ"))
+    return [float(angle) if isinstance(angle, int | float) else np.nan for angle in angles]
 
 
 def _filled(labels: pd.Categorical | None, default: str, renamed: Mapping[str, str]) -> object:

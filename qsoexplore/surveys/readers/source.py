@@ -86,6 +86,7 @@ class Source:
     band_names: Mapping[str, str] = field(default_factory=dict)  # from the file's, in lower case
     only_band: str = ""  # for files without a band column
     same_within: float = 0  # arcsec: IDs closer than this are one object
+    position: str = ""  # a pattern that finds RA and Dec, in degrees, in the file's comments
     file_prefix: str = ""  # stands before the object's ID in a file's name
     cuts: tuple[Cut, ...] = ()
     note: str = ""  # shown with what was read

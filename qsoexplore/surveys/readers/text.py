@@ -58,7 +58,10 @@ def read_text(name: str, content: bytes, text_columns: Collection[str] = ()) -> 
     among_rows = set(map(_uncomment, comments))
     comments[:0] = filter(_is_comment, lines[:start])
     hidden = [line for line in map(_uncomment, comments) if sample and _alike(line, sample[0], separator)]
-    headings = _HEADING.findall(content) if among_rows - set(hidden) else []
+    remarks = among_rows - set(hidden)
+    divided = bool(remarks) and any(
+        _uncomment(line.decode()) in remarks for line in _HEADING.findall(content)
+    )
     body = b"\n".join([body, *map(str.encode, hidden)])
     wanted = {*ID_NAMES.split(), *map(key, text_columns)}
     text = [
@@ -91,7 +94,7 @@ def read_text(name: str, content: bytes, text_columns: Collection[str] = ()) -> 
         comments="\n".join(lines[:start]),
         named=bool(header),
         commented_out=len(hidden),
-        divided=any(_uncomment(line.decode()) not in hidden for line in headings),
+        divided=divided,
         opening=opening,
     )
 

@@ -8,6 +8,7 @@ from astropy.time import Time, TimeDelta
 
 import qsoexplore as qx
 from qsoexplore.errors import UserError
+from qsoexplore.surveys.importing import import_survey
 from qsoexplore.surveys.readers import Question
 
 DAYS = 59000.25 + 3 * np.arange(4)
@@ -129,3 +130,12 @@ def test_wise_and_ptf(columns, band):
 def test_a_file_without_errors_is_not_asked_for_their_column():
     with pytest.raises(UserError, match="no column for the error"):
         read({"Date": "2020-01-01", "JD": DAYS + 2400000.5, "averagemag": MAGS})
+
+
+def test_ztf_forced_photometry_is_matched_by_the_position_in_its_comments(file, tmp_path):
+    rows = {"jd": DAYS + 2400000.5, "forcediffimflux": MAGS, "forcediffimfluxunc": 1, "zpdiff": 26}
+    table = pd.DataFrame(rows | {"nearestrefmag": 18, "dnearestrefsrc": 0.1}).to_csv(index=False)
+    file.write_text(f"# R.A. = 10.5 degrees\n# Asked Dec. = -3.25 degrees\n{table}")
+    objects = pd.DataFrame({"ra": [10.5, 20], "dec": -3.25, "redshift": [1.5, 2]})
+    survey, _ = import_survey([file], tmp_path / "survey", objects=objects)
+    assert list(survey.objects["redshift"]) == [1.5]

@@ -19,7 +19,7 @@ SOURCES = [
         cuts=PLAIN.cuts,
     ),
     Source(
-        "a lensed quasar, with its images in place of bands",
+        "lensed images, chosen as bands",
         signature=("mag_A", "mag_B", _ERR),
         without=f"{Source.mag} {Source.flux}",
         generic=True,

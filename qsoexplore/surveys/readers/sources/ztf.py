@@ -50,6 +50,7 @@ SOURCES = [
         quantity="difference",
         zero_point="zpdiff",
         reference=Reference("nearestrefmag", "dnearestrefsrc", within=1.5),
+        position=r"R\.A\. = (\d+\.?\d*) degrees\s.*Dec\. = ([-+]?\d+\.?\d*) degrees",
         band_names=_BANDS,
         cuts=(
             Cut("infobitssci is over 0", "infobitssci", ">", 0),
