@@ -202,10 +202,11 @@ def _lost_its_digits(table: Table, column: str) -> bool:
     ids = as_text(cells).categories.astype(str)
     rounded = ids[ids.str.fullmatch(r"\d{6}0{6,}" if cells.dtype.kind == "f" else r"\d(\.\d+)?E\+\d\d")]
     if len(rounded) and len(ids) > 1 and not table.find(RA_NAMES):
-        raise UserError(
+        problem = (
             f"The IDs in column {column!r} of {table.name} were rounded, as to {float(rounded[0]):.5E}, and "
             "no longer tell objects apart; save them as text."
         )
+        raise Question(problem, "id_column", {NONE: "it is one object"})
     return len(rounded) > 0
 
 

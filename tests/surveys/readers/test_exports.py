@@ -72,8 +72,9 @@ def test_ids_rounded_by_a_spreadsheet_do_not_merge_objects(file, id_column):
     with pytest.raises(Question, match="2 objects"):
         qx.read_lightcurve(file)
     rows.assign(**{id_column: ["1.23456E+12", "1.23457E+12"] * 2}).to_csv(file, index=False)
-    with pytest.raises(UserError, match="were rounded"):
+    with pytest.raises(Question, match="were rounded"):
         qx.read_lightcurve(file)
+    assert len(qx.read_lightcurve(file, id_column="none").time) == 4
 
 
 def test_telescopes_under_their_own_comments_are_not_merged_unasked(file):
