@@ -230,7 +230,8 @@ class State(Watched):
     def _complete(self, choices: dict[str, Any]) -> dict[str, Any]:
         """The choices, checked, with the resets that they imply and the curve and model that they name."""
         for name, given in choices.items():
-            getattr(self, name)
+            if name == "model" or not hasattr(self, name):
+                raise UserError(f"{name!r} is not a choice; some are survey, object_id, band and model_name.")
             if name in _OPTIONS and given not in _OPTIONS[name]:
                 raise UserError(f"There is no {name} {given!r}; choose from {', '.join(_OPTIONS[name])}.")
         if not RATIO_RANGE[0] <= choices.get("ratio", 1) <= RATIO_RANGE[1]:
@@ -251,7 +252,7 @@ class State(Watched):
             new["survey"] = self._installed(new["survey"])
         if differs("survey"):
             new.setdefault("band", value("survey").default_band)
-            reset("object_id", "upload")
+            reset("object_id", "upload", "notice")
         if differs("survey", "band"):
             reset("classifier", "colourings", "moved_plane", "trust_plane", "upload_verdict")
         if differs("sampler"):

@@ -30,7 +30,8 @@ def light_curve(
     if masked:
         marker = {"color": style.WRONG, "symbol": "x-thin-open", "size": 7}
         data.append(style.points(masked.time, masked.mag, name="Masked", marker=marker, hovertemplate=hover))
-    every = np.r_[curve.mag - curve.err, curve.mag + curve.err, masked.mag if masked else []]
+    reach = _usual_errors(curve)
+    every = np.r_[curve.mag - reach, curve.mag + reach, masked.mag if masked else []]
     start, end = _padded(np.r_[curve.time, masked.time if masked else []], 0.02)
     if posterior:
         times = np.union1d(np.linspace(start, end, 400), curve.time[_thinned(len(curve), 300)])
@@ -62,8 +63,8 @@ def psd(posterior: "Posterior") -> go.Figure:
     left, right = min(slowest / 100, 5e-6), max(fastest * 20, 150.0)
     omega, median, low, high = posterior.psd(np.geomspace(left, right, 100)).to_numpy().T
     noise = noise_level(curve)
-    variance = np.log10(max(np.var(curve.mag), np.mean(curve.err**2)))
-    y_range = [min(np.log10(noise) - 2.5, variance - 4), max(variance + 4, np.log10(high[0]) + 1)]
+    variance = np.log10(max(np.var(curve.mag), np.mean(_usual_errors(curve) ** 2)))
+    y_range = [min(np.log10(noise) - 2.5, variance - 4), max(variance + 4, np.log10(max(high[0], noise)) + 1)]
 
     asymptote_x = np.array([left, omega_c * 8, np.nan, omega_c / 3, right])
     asymptote_y = p_c * np.r_[1, 1, (omega_c / asymptote_x[2:]) ** 2]
@@ -166,6 +167,11 @@ def covariance_matrix(posterior: "Posterior") -> go.Figure:
         xaxis=axis("Epoch", **plain),
         yaxis=axis("Epoch", autorange="reversed", scaleanchor="x", **plain),
     )
+
+
+def _usual_errors(curve: LightCurve) -> Array:
+    """The errors, capped so that one useless epoch does not set an axis's range."""
+    return np.minimum(curve.err, 3 * np.median(curve.err))
 
 
 def _upright(shape: dict[str, Any], start: float, end: float) -> dict[str, Any]:

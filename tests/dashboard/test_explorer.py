@@ -96,6 +96,23 @@ def test_the_baseline_is_long_enough_only_if_it_is_for_the_upper_limit(log_taus,
     assert verdict in texts.time_scale_note(qx.Posterior(simulated(), qx.DRW(), chain, 1.0))
 
 
+def test_one_huge_error_does_not_flatten_the_plots(explorer):
+    def ranges():
+        return np.array([figures(explorer)[name].layout.yaxis.range for name in ("curve", "psd")])
+
+    usual, curve = ranges(), explorer.state.curve
+    explorer.state.update(upload=qx.LightCurve(curve.time, curve.mag, np.r_[99, curve.err[1:]]))
+    assert ranges()[0] == pytest.approx(usual[0], abs=0.1)
+    assert ranges()[1, 0] == pytest.approx(usual[1, 0], abs=0.5)
+
+
+def test_a_notice_about_one_survey_is_not_shown_over_another(state):
+    state.select("nobody")
+    assert "demo has no object" in state.notice.text
+    state.update(survey=small_survey(quasars=2, stars=0))
+    assert state.notice is None
+
+
 def test_the_compile_is_still_announced_after_a_change_of_object(state, monkeypatch):
     compiled = threading.Event()
     monkeypatch.setattr(warm_up, "is_compiled", compiled.is_set)

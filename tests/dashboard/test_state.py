@@ -44,6 +44,8 @@ def test_quick_changes_never_show_a_stale_fit(state):
         {"object_id": "nobody"},
         {"band": "Q"},
         {"model_name": "arma"},
+        {"model": "drw"},
+        {"object": "sim0003"},
         {"ratio": float("nan")},
         {"ratio": 101},
         {"mask": [10_000]},
