@@ -148,6 +148,13 @@ def _quantity(table: Table, source: Source, options: ReadOptions, value: str, ba
             f"Column {value!r} is measured on the difference image; add the alerts' isdiffpos, magnr and "
             "distnr, or choose a column of total magnitudes such as magpsf_corr (--value-column)."
         )
+    if named_mag and source.quantity == "unknown":
+        raise Question(
+            f"{table.name} does not say whether its magnitudes are total, or measured on difference images, "
+            "which lack a quasar's steady light.",
+            "quantity",
+            {"mag": "they are total"},
+        )
     if named_mag:
         return "mag"
     if not (named_flux or flux_unit):

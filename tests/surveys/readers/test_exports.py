@@ -97,14 +97,20 @@ def test_javelins_joined_curves_are_to_be_split(file):
     "columns",
     [
         {"sourceId": [7, 3, 9, 5], "expMidptMJD": DAYS, "psfFlux": MAGS, "psfFluxErr": 1},
-        {"id": [7, 3, 9, 5], "mjd": DAYS, "mag": MAGS, "magerr": 0.1}
-        | {"limiting_mag": 20, "instrument_name": "a", "magsys": "ab"},
         {"JD": DAYS, "Flambda": MAGS, "e_Flambda": 1, "u_Flambda": ["a", "a", "b", "b"]},
         {"MJD": DAYS, "Photon Flux [0.1-100 GeV](s-1)": MAGS, "Photon Flux Error(s-1)": 1, "TS": 30},
     ],
 )
 def test_one_curve_is_read_without_a_question(columns):
     assert len(read(columns).time) == 4
+
+
+def test_skyportals_magnitudes_are_not_taken_for_total_unasked():
+    columns = {"id": [7, 3, 9, 5], "mjd": DAYS, "mag": MAGS, "magerr": 0.1}
+    columns |= {"limiting_mag": 20, "instrument_name": "a", "magsys": "ab"}
+    with pytest.raises(Question, match="difference images"):
+        read(columns)
+    assert len(read(columns, quantity="mag").time) == 4
 
 
 def test_rubins_source_id_is_the_objects_if_it_repeats():

@@ -1,4 +1,4 @@
-"""Photometry exported from SkyPortal, as run by Fritz."""
+"""SkyPortal, as run by Fritz. Its magnitudes may be total, or from difference images."""
 
 from dataclasses import replace
 
@@ -11,6 +11,6 @@ SOURCES = [
         signature=("limiting_mag", "instrument_name", "magsys"),
         row_id="id",
         object_id="obj_id",
-        note="Photometry from alerts is measured on difference images, and so lacks a quasar's steady light.",
+        quantity="unknown",
     )
 ]
