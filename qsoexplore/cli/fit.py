@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     from qsoexplore.surveys.survey import Survey
 
 QUIET_SECONDS = 2  # a single fit shows its progress only once it has taken this long
-BASELINE_FACTOR = 10
 _LISTED_REASONS = 5
 
 
@@ -169,11 +168,11 @@ def _describe_fit(posterior: "Posterior") -> Report:
     from qsoexplore.models import UNITS
 
     curve, summary, row = posterior.curve, posterior.summary(), posterior.row()
-    time_scale = 1 / float(posterior.model.rate_range(posterior.median)[0])
-    is_short = curve.baseline < BASELINE_FACTOR * time_scale
+    (typical, longest), is_short = posterior.slowest_time_scale(), posterior.baseline_too_short
     caution = (
-        f"{_baseline_rule(posterior.model)}. Here it is about {_days(time_scale)} and the baseline is "
-        f"{_days(curve.baseline)}{', so do not rely on it' if is_short else ''}."
+        f"{_baseline_rule(posterior.model)}. Here it is about {_days(typical)}, or up to "
+        f"{_days(longest)}, and the baseline is {_days(curve.baseline)}"
+        f"{', so do not rely on it' if is_short else ''}."
     )
     measures = ("converged", "ess", "max_log_likelihood", "aic", "aicc", "bic", "log_evidence")
     record = {

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 MIN_EFFECTIVE = 400
+BASELINE_IN_TIME_SCALES = 10  # a shorter curve leaves the slowest time scale to the prior
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,6 +75,16 @@ class Posterior:
     @property
     def converged(self) -> bool:
         return min(self.ess.values()) >= MIN_EFFECTIVE
+
+    def slowest_time_scale(self) -> tuple[float, float]:
+        """The median and the 84% limit of τ, or of 1/ω_L, in days."""
+        median, high = np.quantile(1 / self.model.rate_range(self.samples)[0], [0.5, 0.84])
+        return float(median), float(high)
+
+    @property
+    def baseline_too_short(self) -> bool:
+        """Whether the curve is too short to constrain the slowest time scale, at its upper limit."""
+        return self.curve.baseline < BASELINE_IN_TIME_SCALES * self.slowest_time_scale()[1]
 
     def autocorrelation(self) -> "DataFrame":
         """Each parameter's correlation with itself, indexed by the lag in steps."""

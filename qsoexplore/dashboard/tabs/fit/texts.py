@@ -13,8 +13,6 @@ from qsoexplore.surveys.survey import Survey
 if TYPE_CHECKING:
     from qsoexplore.inference import Posterior, Step
 
-BASELINE_IN_TIME_SCALES = 10
-
 
 def estimates(step: "Step") -> str:
     """The table of estimates and convergence, as HTML."""
@@ -52,10 +50,11 @@ def status(step: "Step", final: "Step") -> str:
 
 def time_scale_note(posterior: "Posterior") -> str:
     """Whether the baseline is long enough for the slowest time scale, its upper limit included."""
-    slowest, _ = posterior.model.rate_range(posterior.samples)
-    least, multiple = posterior.curve.baseline * np.quantile(slowest, [0.16, 0.5])
+    from qsoexplore.inference.posterior import BASELINE_IN_TIME_SCALES
+
+    multiple, least = (posterior.curve.baseline / days for days in posterior.slowest_time_scale())
     name = "τ" if "log_tau" in posterior.model.parameters else "the slowest time scale"
-    if least >= BASELINE_IN_TIME_SCALES:
+    if not posterior.baseline_too_short:
         return f"The baseline is {multiple:,.0f} times {name}, which is long enough."
     if multiple >= BASELINE_IN_TIME_SCALES:
         multiple, name = least, f"the upper limit of {name}"
