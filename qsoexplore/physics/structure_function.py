@@ -35,7 +35,7 @@ def fit_power_law(observed: LightCurve, redshift: float = 0.0) -> PowerLaw:
     # In units of the errors, turn the axes so that the first is the mean and the second the data.
     axes = np.column_stack([np.ones(len(curve)), curve.mag - curve.mag.mean()]) / curve.err[:, None]
     turn, factors, *_ = lapack.dgeqrf(axes)
-    work = 32 * len(curve)
+    work = 8 * len(curve)  # LAPACK then works in blocks of 8, the quickest for matrices this small
 
     def tridiagonal(gamma: float) -> tuple[Array, Array]:
         kernel = (scale * mean_squares(gamma)).T
@@ -79,8 +79,9 @@ def _tridiagonal_likelihood(diagonals: Array, couplings: Array, chi2: float, var
     pivots = diagonals + 1 / variance
     for row in range(len(couplings) - 1, -1, -1):
         pivots[row] -= couplings[row] / pivots[row + 1]
-    pivots = np.maximum(pivots * variance, 1)  # only rounding can take one below 1
-    return -0.5 * (chi2 / pivots[0] + np.log(pivots).sum(axis=0))
+    pivots *= variance
+    np.maximum(pivots, 1, out=pivots)  # only rounding can take one below 1
+    return -0.5 * (chi2 / pivots[0] + np.log(pivots, out=pivots).sum(axis=0))
 
 
 def fit_pairwise(observed: LightCurve, redshift: float = 0.0) -> PowerLaw:
