@@ -94,10 +94,12 @@ def against_epochs(lengths: list[int]) -> None:
         mag = qx.InfiniteOU().simulate(mjd, [-1.8, 1.5, -2.8, -0.5], err=0.02, mean=19, seed=0)
         rows = pd.DataFrame({"object_id": "long", "band": "r", "mjd": mjd, "mag": mag, "err": 0.02})
         survey = create_survey(f"epochs-{epochs}", None, [rows], INFO)
-        started = time.perf_counter()
-        converged = survey.fits("infinite-ou")["converged"].all()
-        seconds = time.perf_counter() - started
-        print(f"{epochs:,} epochs: {seconds:.2f} s, {1e6 * seconds / epochs:.0f} µs an epoch, {converged=!s}")
+        seconds = []
+        for seed in range(5):
+            started = time.perf_counter()
+            assert survey.fits("infinite-ou", seed=seed)["converged"].all()
+            seconds.append(time.perf_counter() - started)
+        print(f"{epochs:,} epochs, five seeds: median {np.median(seconds):.2f} s, slowest {max(seconds):.2f}")
 
 
 def against_workers(size: int) -> None:
