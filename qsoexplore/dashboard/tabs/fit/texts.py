@@ -42,7 +42,7 @@ def status(step: "Step", final: "Step") -> str:
     text = f"Step {step.index + 1} of {final.index + 1} · {posterior.acceptance:.0%} accepted · "
     if step.phase == "sampling":
         count, worth = posterior.chain[..., 0].size, min(posterior.ess.values())
-        text += f"{count:,} samples, worth <b>{worth:,.0f}</b> independent ones"
+        text += f"{count:,} samples, <b>{worth:,.0f}</b> effective"
     else:
         text += "no samples kept yet"
     return f"<span class='qx-chip' data-kind='{chip[0]}'>{chip[1]}</span><span>{text}</span>"
